@@ -1,0 +1,70 @@
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::{Error, Result};
+
+/// The most that one result may hold, as serialized.
+pub const MAX_RESULT_BYTES: usize = 4 * 1024 * 1024;
+
+/// Makes calls. Dropping the future cancels the call, and voids a request that awaits approval.
+pub trait Caller: Send + Sync {
+    fn call(&self, call: Call, progress: Progress) -> BoxFuture<'_, Result<Reply>>;
+}
+
+/// Hears, in a sentence, that the call has begun to wait for the person.
+pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Call {
+    pub operation: String,
+    /// An object, or null for none.
+    pub arguments: Value,
+    /// Names the client in prompts, grants and the audit log. It proves nothing.
+    pub client: String,
+}
+
+/// The way a call came in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Interface {
+    Mcp,
+    Cli,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The operation's `Output`.
+    pub json: Value,
+    /// A snapshot or a page's content, which travels beside the JSON so that it needs no escaping.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    pub mime_type: String,
+    pub base64: String,
+}
+
+impl Reply {
+    pub fn new(output: &impl Serialize) -> Result<Self> {
+        Ok(Self { json: serde_json::to_value(output).map_err(Error::internal)?, ..Self::default() })
+    }
+
+    pub fn output<T: DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(&self.json).map_err(Error::internal)
+    }
+
+    /// The bytes that a client receives.
+    pub fn size(&self) -> usize {
+        self.json.to_string().len()
+            + self.text.as_ref().map_or(0, String::len)
+            + self.image.as_ref().map_or(0, |image| image.base64.len())
+    }
+}

@@ -1,0 +1,97 @@
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::{Map, Value};
+
+/// The part of JSON Schema that every MCP client takes, plus limits that are enforced but not published.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Schema {
+    pub kind: Kind,
+    pub description: Option<String>,
+    pub properties: Vec<(String, Schema)>,
+    pub required: Vec<String>,
+    pub items: Option<Box<Schema>>,
+    pub choices: Vec<String>,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+    /// From `#[schemars(extend("freeText" = true))]`: an optional string in which `""` and `"null"` are values.
+    pub free_text: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Object,
+    Array,
+    String,
+    Integer,
+    Number,
+    Boolean,
+}
+
+impl Kind {
+    const ALL: [Self; 6] = [Self::Object, Self::Array, Self::String, Self::Integer, Self::Number, Self::Boolean];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Array => "array",
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+        }
+    }
+}
+
+impl Schema {
+    /// The schema of a struct whose fields are scalars, lists, structs and enums of undocumented unit variants.
+    pub fn of<T: JsonSchema>() -> Self {
+        let generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let root = generator.into_generator().into_root_schema_for::<T>();
+        Self { description: None, ..Self::narrow(root.as_value()) }
+    }
+
+    fn narrow(full: &Value) -> Self {
+        let strings = |value: &Value| -> Vec<String> {
+            value.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+        };
+        // An optional field's type is a list that also holds "null".
+        let types = full["type"].as_array().map_or(std::slice::from_ref(&full["type"]), Vec::as_slice);
+        let properties = full["properties"].as_object().into_iter().flatten();
+        Self {
+            kind: Kind::ALL.into_iter().find(|kind| types.iter().any(|t| t == kind.name())).unwrap_or(Kind::Object),
+            description: full["description"].as_str().map(|text| text.replace('\n', " ")),
+            properties: properties.map(|(name, property)| (name.clone(), Self::narrow(property))).collect(),
+            required: strings(&full["required"]),
+            items: full.get("items").map(|items| Box::new(Self::narrow(items))),
+            choices: strings(&full["enum"]),
+            minimum: full["minimum"].as_f64(),
+            maximum: full["maximum"].as_f64(),
+            free_text: full["freeText"] == true,
+        }
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Schema> {
+        self.properties.iter().find_map(|(key, schema)| (key == name).then_some(schema))
+    }
+
+    /// As published in `tools/list`.
+    pub fn to_json(&self) -> Map<String, Value> {
+        let mut json = Map::new();
+        json.insert("type".into(), self.kind.name().into());
+        if let Some(description) = &self.description {
+            json.insert("description".into(), description.as_str().into());
+        }
+        if self.kind == Kind::Object {
+            let properties = self.properties.iter().map(|(name, schema)| (name.clone(), schema.to_json().into()));
+            json.insert("properties".into(), Value::Object(properties.collect()));
+        }
+        if let Some(items) = &self.items {
+            json.insert("items".into(), items.to_json().into());
+        }
+        for (key, list) in [("required", &self.required), ("enum", &self.choices)] {
+            if !list.is_empty() {
+                json.insert(key.into(), list.clone().into());
+            }
+        }
+        json
+    }
+}

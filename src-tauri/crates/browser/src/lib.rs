@@ -1,0 +1,3 @@
+//! Links to a browser, and its tabs and windows.
+
+pub mod cdp;

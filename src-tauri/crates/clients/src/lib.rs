@@ -1,0 +1,1 @@
+//! Finds AI clients, edits their MCP configuration, and diagnoses an installation.

@@ -1,0 +1,1 @@
+//! The data directory, the database and the keychain.

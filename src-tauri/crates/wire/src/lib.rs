@@ -1,0 +1,1 @@
+//! Handshakes, framing and the control client.
