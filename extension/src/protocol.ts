@@ -1,0 +1,33 @@
+// The relay's frames, as docs/protocol.md describes them.
+
+export type Prompt = {
+  id: number;
+  title: string;
+  body: string;
+  quoted: string[];
+  choices: "site" | "onceOrAlways" | "once";
+  expiresAt: number;
+};
+
+export type Answer =
+  { answer: "deny" | "once" | "always" } | { answer: "site"; readOnly: boolean; everySite: boolean; always: boolean };
+
+export type DaemonState = { name: string; paused: boolean; waiting: number; prompt: Prompt | null };
+
+export type CdpCommand = { tabId: number; sessionId?: string | null; method: string; params?: Record<string, unknown> };
+
+export type Command = ({ id: number } & (CdpCommand | { call: string; args?: unknown[] })) | { state: DaemonState };
+
+export type Message =
+  | { id: number; result: unknown }
+  | { id: number; error: string }
+  | { tabId: number; sessionId?: string; method: string; params: object }
+  | { event: "detached"; tabId: number; reason: string }
+  | { event: "tabOpened"; tabId: number; openerTabId: number }
+  | { event: "tabActivated"; tabId: number; windowId: number }
+  | { event: "windowFocused"; windowId: number }
+  | { event: "tabRemoved"; tabId: number }
+  | { event: "download"; downloadId: number; url: string; filename: string }
+  | { event: "answer"; promptId: number; answer: Answer }
+  | { event: "pause"; paused: boolean }
+  | { event: "alive" };

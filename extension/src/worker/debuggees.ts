@@ -1,0 +1,102 @@
+// The tabs that the debugger is on.
+import type { CdpCommand, Message } from "../protocol.ts";
+import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
+
+const IDLE_MS = 10 * 60_000;
+
+/** The commands that load their `url`. */
+const LOADING = new Set(["Page.navigate", "Target.createTarget", "Network.loadNetworkResource"]);
+
+export class Debuggees {
+  readonly #tell: (message: Message) => void;
+  /** When each attached tab last got a command. */
+  readonly #lastUsed = new Map<number, number>();
+  /** Attachments under way. The tab's later commands line up behind them. */
+  readonly #attaching = new Map<number, Promise<unknown>>();
+
+  constructor(tell: (message: Message) => void) {
+    this.#tell = tell;
+    chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params = {}) => {
+      if (tabId !== undefined && this.has(tabId)) tell({ tabId, sessionId, method, params });
+    });
+    chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+      if (tabId !== undefined && this.#lastUsed.delete(tabId)) tell({ event: "detached", tabId, reason });
+    });
+    // An attached tab can reach our pages with no command that names them, such as by going back.
+    chrome.webNavigation.onBeforeNavigate.addListener(({ tabId }) => this.#abandon(tabId, "own_page"), {
+      url: [{ urlPrefix: chrome.runtime.getURL("") }],
+    });
+  }
+
+  has(tabId: number): boolean {
+    return this.#lastUsed.has(tabId);
+  }
+
+  get any(): boolean {
+    return this.#lastUsed.size > 0;
+  }
+
+  attach(tabId: number): Promise<void> {
+    const attached = this.#inTurn(tabId, () => this.#attach(tabId));
+    const settled = Promise.allSettled([attached]);
+    this.#attaching.set(tabId, settled);
+    settled.then(() => this.#attaching.get(tabId) === settled && this.#attaching.delete(tabId));
+    return attached;
+  }
+
+  send({ tabId, sessionId, method, params }: CdpCommand): Promise<unknown> {
+    return this.#inTurn(tabId, () => {
+      if (!this.has(tabId)) throw new Error(`Debugger is not attached to the tab with id: ${tabId}.`);
+      if (LOADING.has(method) && isOwnPage(params?.url)) throw new Error(OWN_PAGE_REFUSAL);
+      this.#lastUsed.set(tabId, Date.now());
+      return chrome.debugger.sendCommand({ tabId, sessionId: sessionId ?? undefined }, method, params);
+    });
+  }
+
+  detach(tabId: number): Promise<void> {
+    return this.#inTurn(tabId, () => {
+      this.#lastUsed.delete(tabId);
+      // No later debugger could answer a dialog left open, and it would block every attachment. Chrome handles this
+      // command without the page, before the detach, and refuses it where there is no dialog.
+      chrome.debugger.sendCommand({ tabId }, "Page.handleJavaScriptDialog", { accept: false }).catch(() => {});
+      return chrome.debugger.detach({ tabId });
+    });
+  }
+
+  /** Asks Chrome which tabs are attached, so it also frees those that an earlier worker left behind. */
+  async releaseAll(): Promise<void> {
+    await Promise.all(this.#attaching.values());
+    const targets = await chrome.debugger.getTargets();
+    const attached = targets.flatMap(({ attached, tabId }) => (attached && tabId !== undefined ? [tabId] : []));
+    // Tabs under DevTools or another extension are listed too. Chrome refuses us those.
+    await Promise.allSettled([...new Set([...attached, ...this.#lastUsed.keys()])].map((tabId) => this.detach(tabId)));
+  }
+
+  releaseIdle(): void {
+    for (const [tabId, lastUsed] of this.#lastUsed) {
+      if (Date.now() - lastUsed >= IDLE_MS) this.#abandon(tabId, "idle");
+    }
+  }
+
+  async #attach(tabId: number): Promise<void> {
+    await chrome.debugger.attach({ tabId }, "1.3");
+    this.#lastUsed.set(tabId, Date.now());
+    // Checked once attached, and before any command, so that no navigation can slip in between.
+    const { url, pendingUrl } = await chrome.tabs.get(tabId);
+    if (isOwnPage(url) || isOwnPage(pendingUrl)) {
+      this.#lastUsed.delete(tabId);
+      await chrome.debugger.detach({ tabId });
+      throw new Error(OWN_PAGE_REFUSAL);
+    }
+  }
+
+  #abandon(tabId: number, reason: string): void {
+    if (!this.#lastUsed.delete(tabId)) return;
+    this.detach(tabId).catch(() => {});
+    this.#tell({ event: "detached", tabId, reason });
+  }
+
+  #inTurn<T>(tabId: number, start: () => Promise<T>): Promise<T> {
+    return this.#attaching.get(tabId)?.then(start) ?? start();
+  }
+}

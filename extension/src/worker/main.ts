@@ -1,0 +1,59 @@
+// The service worker. Chrome wakes it only for listeners that are added before its first await.
+import type { Message } from "../protocol.ts";
+import type { PopupRequest } from "../status.ts";
+import { ApprovalWindow } from "./approval-window.ts";
+import { Debuggees } from "./debuggees.ts";
+import { Link } from "./link.ts";
+import { Relay, reportBrowserEvents } from "./relay.ts";
+import { loadSettings } from "./settings.ts";
+import { Toolbar } from "./toolbar.ts";
+
+const WATCHDOG_MS = 3000;
+
+let link: Link | undefined;
+const tell = (message: Message): void => link?.tell(message);
+
+const debuggees = new Debuggees(tell);
+const relay = new Relay(debuggees);
+const approval = new ApprovalWindow((promptId, answer) => tell({ event: "answer", promptId, answer }));
+const toolbar = new Toolbar();
+reportBrowserEvents(debuggees, tell);
+
+// Only our own pages can connect: there is no content script, and nothing listens for other extensions.
+chrome.runtime.onConnect.addListener((port) => {
+  if (port.name === "approval") approval.connect(port);
+  else toolbar.connect(port, obey);
+});
+
+// The alarm keeps the worker from idling out while it has no connection, and starts it again if it is stopped.
+chrome.alarms.onAlarm.addListener(watch);
+chrome.runtime.onStartup.addListener(watch);
+watch();
+start();
+
+function watch(): void {
+  chrome.alarms.create("watchdog", { when: Date.now() + WATCHDOG_MS }).catch(() => {});
+  debuggees.releaseIdle();
+}
+
+function obey(request: PopupRequest): void {
+  if ("code" in request) link?.enterCode(request.code);
+  else if ("address" in request) link?.setAddress(request.address);
+  else if ("paused" in request) tell({ event: "pause", paused: request.paused });
+  else approval.focus();
+}
+
+async function start(): Promise<void> {
+  const [settings] = await Promise.all([loadSettings(), debuggees.releaseAll()]);
+  link = new Link(settings, {
+    methods: relay.methods,
+    command: (command, socket) =>
+      "state" in command ? approval.show(command.state.prompt) : relay.run(command, socket),
+    lost() {
+      approval.show(null);
+      return debuggees.releaseAll();
+    },
+    changed: () => link && toolbar.show({ ...link.status, asking: approval.isOpen }),
+  });
+  await link.run();
+}
