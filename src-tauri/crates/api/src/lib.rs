@@ -1,5 +1,16 @@
 //! The catalogue: every operation's name, arguments, result, risk and description, declared once. No I/O.
 
+/// Shows enums of unit variants by the names that they have in JSON.
+macro_rules! display_as_serialized {
+    ($($name:ty),+) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )+};
+}
+
 mod arguments;
 mod call;
 pub mod catalogue;

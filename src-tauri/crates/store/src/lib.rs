@@ -1,1 +1,16 @@
 //! The data directory, the database and the keychain.
+
+mod audit;
+mod data_dir;
+mod database;
+mod keychain;
+mod keys;
+mod pairings;
+mod permissions;
+pub mod private;
+mod settings;
+
+pub use data_dir::DataDir;
+pub use database::{Store, StoreError};
+pub use keys::{KeyError, Keys};
+pub use pairings::PairedBrowser;

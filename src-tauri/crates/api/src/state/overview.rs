@@ -40,6 +40,8 @@ pub enum KeyStorage {
     Files,
 }
 
+display_as_serialized!(KeyStorage);
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]

@@ -28,6 +28,8 @@ pub enum Choices {
     OnceOrAlways,
     /// Deny and Allow once.
     Once,
+    /// Deny and Allow, which answers `Always`.
+    Lasting,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

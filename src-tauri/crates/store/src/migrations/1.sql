@@ -1,0 +1,53 @@
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+CREATE TABLE browsers (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    product TEXT,
+    product_version TEXT,
+    extension_version TEXT,
+    key_storage TEXT NOT NULL
+) STRICT;
+
+-- Outlives the pairing, so that forgetting a browser and pairing it again does not loosen it.
+CREATE TABLE browser_policies (id TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT;
+
+CREATE TABLE rules (site TEXT NOT NULL, kind TEXT NOT NULL, client TEXT) STRICT;
+CREATE UNIQUE INDEX rules_once ON rules (site, kind, ifnull(client, ''));
+
+CREATE TABLE grants (
+    client TEXT NOT NULL,
+    privilege TEXT NOT NULL, -- JSON
+    created_at INTEGER NOT NULL,
+    last_used_at INTEGER NOT NULL,
+    expires_at INTEGER,
+    PRIMARY KEY (client, privilege)
+) STRICT;
+
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    client TEXT NOT NULL,
+    browser TEXT,
+    tab_id INTEGER,
+    site TEXT,
+    operation TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    decision TEXT,
+    outcome TEXT NOT NULL,
+    duration_ms REAL NOT NULL,
+    result_bytes INTEGER NOT NULL
+) STRICT;
+CREATE INDEX audit_at ON audit (at);
+
+-- Holds each row's words and a token for each of its filter values, so any mix of search and filters is one look-up.
+CREATE VIRTUAL TABLE audit_terms USING fts5 (
+    terms, content = '', contentless_delete = 1, detail = none, tokenize = 'ascii', prefix = '1 2 3'
+);
+
+CREATE TABLE audit_facets (
+    kind TEXT NOT NULL,
+    value TEXT NOT NULL,
+    last_at INTEGER NOT NULL,
+    PRIMARY KEY (kind, value)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,44 @@
+use sctl_api::{Call, Reply, Result, TabId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToDaemon {
+    Call {
+        id: u64,
+        call: Call,
+        current: Vec<CurrentTab>,
+    },
+    Cancel {
+        id: u64,
+    },
+    /// A second launch of the app asks the first to show its window.
+    ShowApp,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FromDaemon {
+    /// The call has begun to wait for the person.
+    Waiting {
+        id: u64,
+        message: String,
+    },
+    /// The connection's default tab in that browser has changed.
+    Current(CurrentTab),
+    Done {
+        id: u64,
+        result: Result<Reply>,
+    },
+}
+
+/// The tab that an MCP connection last opened or used in one browser.
+///
+/// The client keeps it, so that a restart of the daemon does not move an agent to the person's active tab.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CurrentTab {
+    pub browser: String,
+    pub tab: TabId,
+    /// The client opened or named it, rather than falling back to the person's active tab.
+    pub chosen: bool,
+}

@@ -1,0 +1,11 @@
+//! The control channel, by which the command line and the MCP server reach the daemon.
+
+mod client;
+mod handshake;
+mod messages;
+
+pub use client::Client;
+pub use handshake::{ConnectError, Visitor, admit};
+pub use messages::{CurrentTab, FromDaemon, ToDaemon};
+
+pub const PATH: &str = "/control";
