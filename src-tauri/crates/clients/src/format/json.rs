@@ -1,0 +1,64 @@
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstObject, CstRootNode},
+    errors::ParseError,
+};
+use serde_json::{Value, json};
+
+use super::NAME;
+use crate::{entry::Entry, error::Trouble};
+
+/// What the editors among the clients accept. Anything looser is a mistake that the person should hear of.
+const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub fn parse(text: &str) -> Result<Value, Trouble> {
+    let settings: Option<Value> = jsonc_parser::parse_to_serde_value(text, &JSONC).map_err(syntax)?;
+    Ok(settings.unwrap_or_else(|| json!({})))
+}
+
+pub fn rewrite(text: &str, root: &str, typed: bool, wanted: Option<&Entry>) -> Result<String, Trouble> {
+    let document = CstRootNode::parse(text, &JSONC).map_err(syntax)?;
+    let settings = document.object_value_or_set();
+    refuse_twice(&settings, root)?;
+    let servers = settings.object_value_or_set(root);
+    refuse_twice(&servers, NAME)?;
+    if let Some(entry) = wanted {
+        let ours = servers.object_value_or_set(NAME);
+        if typed {
+            set(&ours, "type", "stdio".into());
+        }
+        set(&ours, "command", entry.command.as_str().into());
+        set(&ours, "args", entry.args.clone().into());
+    } else if let Some(ours) = servers.get(NAME) {
+        ours.remove();
+    }
+    Ok(document.to_string())
+}
+
+fn set(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(key, value)),
+    }
+}
+
+/// Parsers disagree on which of two equal keys counts.
+fn refuse_twice(object: &CstObject, key: &str) -> Result<(), Trouble> {
+    let namesakes = object.properties().into_iter().filter(|property| property.decoded_name().as_deref() == Some(key));
+    if namesakes.count() > 1 { Err(Trouble::Shape(format!("it has \"{key}\" twice"))) } else { Ok(()) }
+}
+
+fn syntax(error: ParseError) -> Trouble {
+    Trouble::Syntax { syntax: "JSON", cause: sctl_api::text::label(&error.to_string(), 200) }
+}
