@@ -1,7 +1,122 @@
 //! The page tools.
 
-use crate::Entry;
+mod forms;
+mod inspect;
+mod keyboard;
+mod keys;
+mod navigate;
+mod pointer;
+pub mod read;
+mod session;
+
+pub use forms::{PageFill, PageSelect, PageUpload};
+pub use inspect::{Evaluated, ImageFormat, PageEval, PageScreenshot, Screenshot};
+pub use keyboard::{PagePress, PageType};
+pub use keys::{Chord, Key};
+pub use navigate::{Condition, LoadState, NavigateAction, Navigated, PageNavigate, PageWait};
+pub use pointer::{Button, Modifier, PageClick, PageDrag, PageHover, PageScroll, Spot};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub use session::{ColorScheme, Detached, DialogAction, DialogHandled, PageDetach, PageDialog, PageEmulate};
+
+use crate::{Effect, Entry, Error, Result, Scope, Spec, TabId, ToolSet};
 
 pub(crate) fn entries() -> Vec<Entry> {
-    Vec::new()
+    let mut entries = vec![Entry::of::<PageNavigate>()];
+    entries.extend(read::entries());
+    entries.extend([
+        Entry::of::<PageClick>(),
+        Entry::of::<PageHover>(),
+        Entry::of::<PageFill>(),
+        Entry::of::<PageType>(),
+        Entry::of::<PagePress>(),
+        Entry::of::<PageSelect>(),
+        Entry::of::<PageUpload>(),
+        Entry::of::<PageScroll>(),
+        Entry::of::<PageDrag>(),
+        Entry::of::<PageWait>(),
+        Entry::of::<PageScreenshot>(),
+        Entry::of::<PageEval>(),
+        Entry::of::<PageDialog>(),
+        Entry::of::<PageEmulate>(),
+        Entry::of::<PageDetach>(),
+    ]);
+    entries
+}
+
+const fn spec(name: &'static str, effect: Effect, set: ToolSet, description: &'static str) -> Spec {
+    Spec { name, description, scope: Scope::PAGE, effect, set: Some(set), untrusted: true }
+}
+
+/// The arguments that name an element.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct Target {
+    pub r#ref: Option<String>,
+    pub selector: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Locator<'a> {
+    Ref(&'a str),
+    /// CSS, in the main document.
+    Selector(&'a str),
+}
+
+impl<'a> Locator<'a> {
+    /// For an argument that takes either kind.
+    pub fn parse(text: &'a str) -> Self {
+        match text.strip_prefix('e') {
+            Some(digits) if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => Self::Ref(text),
+            _ => Self::Selector(text),
+        }
+    }
+}
+
+impl Target {
+    pub fn optional(&self) -> Result<Option<Locator<'_>>> {
+        match (&self.r#ref, &self.selector) {
+            (Some(_), Some(_)) => Err(Error::invalid("give ref or selector, not both")),
+            (Some(reference), None) => Ok(Some(Locator::Ref(reference))),
+            (None, selector) => Ok(selector.as_deref().map(Locator::Selector)),
+        }
+    }
+
+    pub fn required(&self) -> Result<Locator<'_>> {
+        self.optional()?.ok_or_else(|| Error::invalid("name the element: give ref (from a snapshot) or selector (CSS)"))
+    }
+}
+
+/// The page after an action.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionResult {
+    pub tab_id: TabId,
+    pub url: String,
+    pub title: String,
+    /// The main document was replaced, or changed its URL in place.
+    pub navigated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_tab_id: Option<TabId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub download: Option<Download>,
+    /// What appeared, vanished or changed, in lines like a snapshot's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Download {
+    pub id: u32,
+    /// The file's path, or only its name while the browser has not chosen a place.
+    pub filename: String,
+}
+
+/// The page after a field was set.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FieldResult {
+    #[serde(flatten)]
+    pub action: ActionResult,
+    /// What the page kept, when that is not what was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
 }

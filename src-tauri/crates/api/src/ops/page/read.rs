@@ -1,0 +1,7 @@
+//! Reading a page.
+
+use crate::Entry;
+
+pub(super) fn entries() -> Vec<Entry> {
+    Vec::new()
+}
