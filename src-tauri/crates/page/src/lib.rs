@@ -1,1 +1,11 @@
-//! The page engine.
+//! The page engine: acts on pages and reads them, over CDP and through an agent in each frame's isolated world.
+
+mod engine;
+mod fault;
+mod frame;
+mod read;
+mod tab;
+mod tools;
+mod turn;
+
+pub use engine::{Attached, Context, Done, Engine, Options};

@@ -1,0 +1,147 @@
+//! Taking hold of a tab, and letting go.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::future::try_join_all;
+use sctl_api::{Code, Error};
+use sctl_browser::cdp::LinkError;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{Tab, events::FrameTree, state::Status};
+use crate::fault::{self, Fault, Result};
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+const PROBE: &str = include_str!(concat!(env!("AGENT_DIR"), "/probe.js"));
+
+impl Tab {
+    /// Attaches on a task of its own, so that a cancelled call leaves nothing half done.
+    pub fn begin_attaching(self: &Arc<Self>) {
+        self.set_status(Status::Attaching);
+        let tab = self.clone();
+        tokio::spawn(async move {
+            let silent = "the page has not answered for 5 s: it is busy, frozen, or behind an earlier dialog; \
+                          use page_navigate with reload or goto";
+            let attached = timeout(ANSWER_WITHIN, tab.attach()).await;
+            match attached.unwrap_or_else(|_| Err(Code::PageUnresponsive.error(silent))) {
+                Ok(()) => tab.set_status(Status::Live),
+                Err(error) => tab.release(error).await,
+            }
+        });
+    }
+
+    pub async fn attached(&self) -> Result<()> {
+        self.until(|state| match &state.status {
+            Status::Attaching => None,
+            Status::Live => Some(Ok(())),
+            Status::Lost => Some(Err(Fault::Lost)),
+            Status::Ended(error) => Some(Err(error.clone().into())),
+        })
+        .await
+    }
+
+    /// Detaches. Running calls end with `error`.
+    pub fn release(&self, error: Error) -> impl Future<Output = ()> + Send + use<> {
+        // A dialog that outlives its debugger blocks every later one.
+        let dismissed = self.state.lock().dialog.take().is_some();
+        if dismissed {
+            self.post(None, "Page.handleJavaScriptDialog", json!({"accept": false}));
+        }
+        let detached = self.link.detach(self.id);
+        self.set_status(Status::Ended(error));
+        async move { drop(timeout(ANSWER_WITHIN, detached).await) }
+    }
+
+    /// Replaces the page of a tab that does not answer. Chrome takes only a navigation there, and only as the
+    /// first command.
+    pub async fn rescue(self: Arc<Self>, method: &'static str, params: Value) {
+        let rescue = async {
+            self.connect().await?;
+            let navigated = self.command(method, params);
+            self.post(None, "Runtime.terminateExecution", json!({}));
+            navigated.await
+        };
+        drop(timeout(ANSWER_WITHIN, rescue).await);
+        self.release(fault::detached("its page was replaced")).await;
+    }
+
+    async fn attach(self: &Arc<Self>) -> Result<(), Error> {
+        self.connect().await?;
+        loop {
+            let started = self.start_session(None);
+            let adopted = self.adopt(None);
+            match tokio::try_join!(started, adopted) {
+                Ok(_) => return Ok(()),
+                Err(Fault::Gone) => {}
+                Err(Fault::Lost) => self.connect().await?,
+                Err(Fault::Failed(error)) => return Err(error),
+            }
+        }
+    }
+
+    async fn connect(self: &Arc<Self>) -> Result<(), Error> {
+        if let Status::Ended(error) = &self.state.lock().status {
+            return Err(error.clone());
+        }
+        self.forget_sessions();
+        match self.link.attach(self.id, self.clone()).await {
+            Ok(_) => Ok(()),
+            Err(LinkError::Closed) => Err(fault::detached("the browser went away")),
+            Err(LinkError::Refused(reason)) if reason.contains("No tab with") => Err(fault::detached("it was closed")),
+            Err(LinkError::Refused(reason)) => {
+                Err(Code::PageNotAutomatable.error(format!("the browser does not let sctl into this tab: {reason}")))
+            }
+        }
+    }
+
+    /// Keeps only the refs, which hold for as long as the same agent answers.
+    fn forget_sessions(&self) {
+        let mut state = self.state.lock();
+        for frame in state.frames.values_mut() {
+            (frame.session, frame.world, frame.navigation) = Default::default();
+            frame.url.clear();
+        }
+        state.starting.clear();
+        state.watched.clear();
+        (state.rendering, state.dialog, state.device) = (false, None, None);
+    }
+
+    pub(super) fn start_session(&self, session: Option<&str>) -> impl Future<Output = Result<()>> + Send + use<> {
+        let probe = format!("(()=>{{{PROBE};bundle.install({:?})}})()", self.channel);
+        let frames_only = json!([{"type": "iframe"}]);
+        let commands = [
+            ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
+            ("Page.enable", json!({})),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": probe, "runImmediately": true})),
+            (
+                "Target.setAutoAttach",
+                json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": frames_only}),
+            ),
+        ];
+        let sent = try_join_all(commands.map(|(method, params)| self.send::<IgnoredAny>(session, method, params)));
+        async move { sent.await.map(drop) }
+    }
+
+    async fn adopt(&self, session: Option<&str>) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Answer {
+            frame_tree: FrameTree,
+        }
+        let answer: Answer = self.send(session, "Page.getFrameTree", json!({})).await?;
+        self.state.lock().adopt(session, &answer.frame_tree);
+        Ok(())
+    }
+
+    pub(super) fn adopt_later(&self, session: Option<String>) {
+        let Some(tab) = self.this.upgrade() else { return };
+        tokio::spawn(async move {
+            drop(tab.adopt(session.as_deref()).await);
+            if let Some(session) = session {
+                tab.state.lock().starting.remove(&session);
+            }
+            tab.changed.notify_waiters();
+        });
+    }
+}

@@ -1,0 +1,170 @@
+//! An attached tab.
+
+mod attach;
+mod events;
+pub(crate) mod state;
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::{Arc, Weak},
+};
+
+use parking_lot::Mutex;
+use sctl_api::{Error, TabId};
+use sctl_browser::cdp::{Event, Link, Listener};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use self::{
+    events::Followup,
+    state::{State, Status},
+};
+use crate::{
+    Options,
+    fault::{self, Result},
+    read,
+};
+
+pub(crate) struct Tab {
+    pub id: TabId,
+    pub link: Arc<dyn Link>,
+    pub options: Options,
+    /// Names the isolated world, and the events between the agent and its probe. No page can guess it.
+    pub channel: String,
+    pub state: Mutex<State>,
+    pub reader: Mutex<read::State>,
+    changed: Notify,
+    this: Weak<Self>,
+}
+
+impl Tab {
+    pub fn new(id: TabId, link: Arc<dyn Link>, options: Options) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self {
+            id,
+            link,
+            options,
+            channel: format!("sctl{:x}", RandomState::new().hash_one(id)),
+            state: Mutex::default(),
+            reader: Mutex::default(),
+            changed: Notify::new(),
+            this: this.clone(),
+        })
+    }
+
+    /// Queues a command now. The future only waits for its result.
+    pub fn send<T: DeserializeOwned>(
+        &self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<T>> + Send + use<T> {
+        let pending = self.link.send(self.id, session, method, params);
+        async move { Ok(serde_json::from_str(pending.await?.get()).map_err(Error::internal)?) }
+    }
+
+    /// Queues a command for the top-level target, whose result says only that it ran.
+    pub fn command(&self, method: &str, params: Value) -> impl Future<Output = Result<IgnoredAny>> + Send + use<> {
+        self.send(None, method, params)
+    }
+
+    /// Queues a command whose outcome does not matter.
+    pub fn post(&self, session: Option<&str>, method: &str, params: Value) {
+        drop(self.link.send(self.id, session, method, params));
+    }
+
+    pub async fn until<T>(&self, mut check: impl FnMut(&State) -> Option<T>) -> T {
+        loop {
+            let changed = self.changed.notified();
+            if let Some(found) = check(&self.state.lock()) {
+                return found;
+            }
+            changed.await;
+        }
+    }
+
+    pub async fn next_event(&self) {
+        self.changed.notified().await;
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self.state.lock().status, Status::Live)
+    }
+
+    /// Chrome slows a background tab to one frame a second, but not while a screencast runs.
+    pub fn keep_rendering(&self) {
+        if !std::mem::replace(&mut self.state.lock().rendering, true) {
+            let tiny = json!({"format": "jpeg", "quality": 0, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000});
+            self.post(None, "Page.startScreencast", tiny);
+        }
+    }
+
+    pub fn watch_network(&self, session: Option<&str>) {
+        if self.state.lock().watched.insert(session.map(Into::into)) {
+            let no_bodies = json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1});
+            self.post(session, "Network.enable", no_bodies);
+        }
+    }
+
+    pub fn unwatch_network(&self) {
+        let watched = std::mem::take(&mut self.state.lock().watched);
+        for session in watched {
+            self.post(session.as_deref(), "Network.disable", json!({}));
+        }
+    }
+
+    /// Stops what costs battery.
+    pub fn rest(&self) {
+        self.unwatch_network();
+        if std::mem::take(&mut self.state.lock().rendering) {
+            self.post(None, "Page.stopScreencast", json!({}));
+        }
+    }
+
+    fn set_status(&self, status: Status) {
+        {
+            let mut state = self.state.lock();
+            if matches!(state.status, Status::Ended(_)) {
+                return;
+            }
+            if matches!(status, Status::Ended(_)) {
+                state.frames = Default::default();
+            }
+            state.status = status;
+        }
+        self.changed.notify_waiters();
+        (self.options.on_change)();
+    }
+}
+
+impl Listener for Tab {
+    fn event(&self, event: Event<'_>) {
+        match event {
+            Event::Cdp { session, method, params } => {
+                let followup = self.state.lock().apply(session, method, params);
+                match followup {
+                    Followup::Ignore => return,
+                    Followup::Wake => {}
+                    Followup::Moved => (self.options.on_change)(),
+                    Followup::Restored => {
+                        self.adopt_later(None);
+                        (self.options.on_change)();
+                    }
+                    Followup::StartSession(session) => {
+                        drop(self.start_session(Some(&session)));
+                        self.adopt_later(Some(session));
+                    }
+                }
+            }
+            Event::Detached { reason } => self.set_status(match reason {
+                "target_closed" => Status::Lost,
+                "canceled_by_user" => Status::Ended(fault::detached("the person dismissed the debugging bar")),
+                "browser_gone" => Status::Ended(fault::detached("the browser went away")),
+                _ => Status::Ended(fault::detached("the browser let go of it")),
+            }),
+            Event::OpenedTab(tab) => self.state.lock().seen.opened = Some(tab),
+            Event::Download { id, url, filename } => self.state.lock().download_began(id, url, filename),
+        }
+        self.changed.notify_waiters();
+    }
+}
