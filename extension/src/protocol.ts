@@ -5,7 +5,7 @@ export type Prompt = {
   title: string;
   body: string;
   quoted: string[];
-  choices: "site" | "onceOrAlways" | "once";
+  choices: "site" | "lasting" | "onceOrAlways" | "once";
   expiresAt: number;
 };
 

@@ -13,12 +13,14 @@ const siteAnswer = (readOnly: boolean): Answer => ({
   always: element<HTMLInputElement>("always").checked,
 });
 const once: Choice = { label: "Allow once", answer: () => ({ answer: "once" }) };
+const always: Choice = { label: "Always", answer: () => ({ answer: "always" }) };
 const CHOICES: Record<Prompt["choices"], Choice[]> = {
   site: [
     { label: "Read only", answer: () => siteAnswer(true) },
     { label: "Allow", answer: () => siteAnswer(false) },
   ],
-  onceOrAlways: [once, { label: "Always", answer: () => ({ answer: "always" }) }],
+  lasting: [{ ...always, label: "Allow" }],
+  onceOrAlways: [once, always],
   once: [once],
 };
 

@@ -10,6 +10,7 @@ declare const BUILD_DIGEST: string;
 
 const POLL_MS = 400;
 const PROBE_TIMEOUT_MS = 3000;
+const UPGRADE_REQUIRED = 426;
 const CLOSE_REJECTED = 1008;
 const CLOSE_NOT_NOW = 1013;
 const LONGEST_HOLD_MS = { rejected: 60_000, stranger: 30_000, refused: 5000 };
@@ -97,14 +98,14 @@ export class Link {
   async #step(): Promise<void> {
     this.#keeper = await keeperAddress();
     const address = this.#address;
-    const listening = await listens(address);
+    const found = await probe(address);
     if (address !== this.#address) return;
-    if (!listening) {
+    if (found !== "listening") {
       // The daemon that comes next may be another one.
       this.#hold = { until: 0, length: 0 };
       this.#keyRejected = false;
       if (this.#typedCode) this.#codeChecked(NO_DAEMON);
-      return this.#report({ kind: "unreachable" });
+      return this.#report({ kind: found });
     }
     const credential = await this.#credential();
     if (credential) await this.#connect(address, credential);
@@ -214,16 +215,13 @@ function reasonForPerson(error: unknown): string | undefined {
 }
 
 /** A failed request, unlike a failed WebSocket, is neither throttled nor put in the extension's error log. */
-function listens(address: string): Promise<boolean> {
-  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-  return fetch(`http://${address}/`, {
-    method: "HEAD",
-    mode: "no-cors",
-    credentials: "omit",
-    cache: "no-store",
-    signal,
-  }).then(
-    () => true,
-    () => false,
-  );
+async function probe(address: string): Promise<"listening" | "stranger" | "unreachable"> {
+  const request = { method: "HEAD", mode: "no-cors", credentials: "omit", cache: "no-store" } as const;
+  try {
+    const response = await fetch(`http://${address}/`, { ...request, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    // The status is hidden where the person has limited this extension's site access.
+    return response.status === UPGRADE_REQUIRED || response.type === "opaque" ? "listening" : "stranger";
+  } catch {
+    return "unreachable";
+  }
 }

@@ -1,6 +1,7 @@
 // Carries out the daemon's commands, and tells it what happens in the browser.
 import type { Command, Message } from "../protocol.ts";
 import type { Debuggees } from "./debuggees.ts";
+import { evictForeignFrames } from "./foreign-frames.ts";
 import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
 import type { Socket } from "./socket.ts";
 
@@ -15,6 +16,7 @@ export class Relay {
     const calls: Record<string, Call> = {
       "debugger.attach": ({ tabId }: { tabId: number }) => debuggees.attach(tabId),
       "debugger.detach": ({ tabId }: { tabId: number }) => debuggees.detach(tabId),
+      "frames.evict": evictForeignFrames,
       "tabs.query": chrome.tabs.query,
       "tabs.get": chrome.tabs.get,
       "tabs.create": (properties: chrome.tabs.CreateProperties) => chrome.tabs.create(notOwnPage(properties)),
