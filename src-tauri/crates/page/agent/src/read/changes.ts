@@ -1,0 +1,218 @@
+// What an action changed: the same bounded part of the page is walked before and after, and the daemon compares the
+// two. On a small page that part is everything. On a large one it is the target's surroundings and the top of the
+// tree, and mutation records point to what happened elsewhere.
+
+import {
+  collapse,
+  documentElement,
+  firstElementChild,
+  isConnected,
+  isElement,
+  isText,
+  lastElementChild,
+  localName,
+  nextElementSibling,
+  previousElementSibling,
+} from "./dom.ts";
+import { encode, type Fact, fact } from "./records.ts";
+import { flatParent, focusedElement, shadowRootOf } from "./shadows.ts";
+import { type Scope, walk } from "./walk.ts";
+
+/** Elements walked before the action, and new ones after it. */
+const BUDGET = 600;
+const NEIGHBOURHOOD = 250;
+/** Of a long list, only this many at each end. */
+const LIST_ENDS = 25;
+const MOST_RECORDS = 1000;
+/** Changed places outside the watched part that are looked at, and how many elements of each. */
+const MOST_ELSEWHERE = 12;
+const EACH_ELSEWHERE = 60;
+/** A cancelled action never collects. */
+const ABANDONED_AFTER_MS = 60_000;
+const TELLING_ATTRIBUTES = /^(hidden|open|disabled|aria-(hidden|expanded|checked|selected|pressed|disabled|label))$/;
+
+let current: Watch | undefined;
+
+export function watchChanges(target?: Element): void {
+  current?.stop();
+  current = new Watch(target);
+}
+
+/** The facts from before and after, with an empty line between them; "" if they are the same. */
+export function collectChanges(): string {
+  const watch = current;
+  watch?.stop();
+  return watch?.collect() ?? "";
+}
+
+class Watch {
+  readonly #target: Element | undefined;
+  readonly #focused = focusedElement();
+  /** Undefined when the whole page is watched. */
+  readonly #watched: Set<Element> | undefined;
+  readonly #seen = new Set<Element>();
+  readonly #hidden = new Set<Element>();
+  readonly #records: MutationRecord[] = [];
+  readonly #observer = new MutationObserver((records) => this.#keep(records));
+  readonly #timer = setTimeout(() => this.stop(), ABANDONED_AFTER_MS);
+  readonly #before: Fact[];
+
+  constructor(target: Element | undefined) {
+    this.#target = target;
+    const watched = choose(target ?? this.#focused);
+    this.#watched = watched;
+    const observe = (root: Node) => {
+      const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+      if (watched) this.#observer.observe(root, { ...everything, attributeOldValue: true });
+    };
+    observe(document);
+    const scope: Scope = {
+      admits: (element) => (!watched || watched.has(element)) && Boolean(this.#seen.add(element)),
+      hidden: (element) => this.#hidden.add(element),
+      entered: observe,
+    };
+    this.#before = walk(undefined, { scope });
+  }
+
+  stop(): void {
+    this.#keep(this.#observer.takeRecords());
+    this.#observer.disconnect();
+    clearTimeout(this.#timer);
+    current = undefined;
+  }
+
+  #keep(records: MutationRecord[]): void {
+    this.#records.push(...records.slice(0, MOST_RECORDS - this.#records.length));
+  }
+
+  collect(): string {
+    const added = new Set<Node>();
+    for (const record of this.#records) {
+      for (const node of Array.prototype.slice.call(record.addedNodes, 0, BUDGET)) added.add(node);
+    }
+    const fresh = new Set<Element>();
+    const reached = new Set<Element>();
+    const scope = scopeOf((element, parent) => {
+      const isFresh = fresh.has(parent) || this.#hidden.has(parent) || added.has(element) || !this.#watched;
+      if (!this.#seen.has(element)) {
+        if (isFresh && fresh.size < BUDGET) fresh.add(element);
+        else if (!this.#watched?.has(element)) return false;
+      }
+      return Boolean(reached.add(element));
+    });
+    // A click focuses its target, which is no news. Focus that moves elsewhere is.
+    const focused = focusedElement();
+    const moved = focused !== this.#focused && !(this.#target && related(focused, this.#target));
+    let after = walk(undefined, { scope, focused: moved ? focused : null });
+    let before = this.#before;
+    if (this.#watched) {
+      after = after.concat(this.#changedElsewhere(reached));
+      before = before.concat(this.#removedElsewhere());
+    }
+    const [old, now] = [encode(before), encode(after)];
+    return old === now ? "" : `${old}\n${now}`;
+  }
+
+  #changedElsewhere(reached: Set<Element>): Fact[] {
+    const places = new Set<Element>();
+    for (const record of this.#records) {
+      for (const node of changedNodes(record)) {
+        const place = isElement(node) ? node : flatParent(node);
+        if (place && places.size < MOST_ELSEWHERE && isConnected(place) && !reached.has(place)) places.add(place);
+      }
+    }
+    return [...places].flatMap((place) => {
+      if (reached.has(place)) return [];
+      let left = EACH_ELSEWHERE;
+      return walk(place, { scope: scopeOf((element) => left-- > 0 && Boolean(reached.add(element))) });
+    });
+  }
+
+  /** A removed element has no style left to judge it by, so only its text is told. */
+  #removedElsewhere(): Fact[] {
+    const facts: Fact[] = [];
+    for (const { target, removedNodes } of this.#records) {
+      if (!isElement(target) || !Element.prototype.checkVisibility.call(target)) continue;
+      for (const node of removedNodes) {
+        if (facts.length >= MOST_ELSEWHERE) return facts;
+        const wasWalked = this.#seen.has(isElement(node) ? node : target);
+        const text = wasWalked || isConnected(node) ? "" : collapse(plainText(node));
+        if (text) facts.push(fact(0, "", text));
+      }
+    }
+    return facts;
+  }
+}
+
+function scopeOf(admits: Scope["admits"]): Scope {
+  return { admits, hidden() {}, entered() {} };
+}
+
+function changedNodes({ type, target, addedNodes, attributeName, oldValue }: MutationRecord): Node[] {
+  if (type === "childList") return Array.prototype.slice.call(addedNodes, 0, MOST_ELSEWHERE);
+  if (type === "characterData") return [target];
+  const wasHidden =
+    (attributeName === "style" && /display:\s*none|visibility:\s*hidden/.test(oldValue ?? "")) ||
+    (attributeName === "class" && /hidden|hide|d-none|collapse/.test(oldValue ?? ""));
+  return wasHidden || TELLING_ATTRIBUTES.test(attributeName ?? "") ? [target] : [];
+}
+
+function plainText(root: Node): string {
+  if (isText(root)) return root.data;
+  const texts = Document.prototype.createTreeWalker.call(document, root, NodeFilter.SHOW_TEXT);
+  let text = "";
+  for (let node = texts.nextNode(); node && text.length < 200; node = texts.nextNode()) {
+    const parent = node.parentElement;
+    if (parent && !/^(script|style|textarea|noscript)$/.test(localName(parent))) text += ` ${node.nodeValue}`;
+  }
+  return text;
+}
+
+/** Whether focus on `focused` is what acting on `target` brings by itself. */
+function related(focused: Element | null, target: Element): boolean {
+  const within = (inner: Element | null, outer: Element | null) => {
+    for (let element = inner; element; element = flatParent(element)) if (element === outer) return true;
+    return false;
+  };
+  const control = target instanceof HTMLLabelElement ? target.control : null;
+  return within(focused, target) || within(target, focused) || focused === control;
+}
+
+/** The elements to watch, or undefined if the page is small enough to watch whole. */
+function choose(target: Element | null): Set<Element> | undefined {
+  const top = documentElement(document);
+  if (!top || spread(top, new Set(), BUDGET, BUDGET)) return undefined;
+  const chosen = new Set<Element>();
+  for (let ancestor = target; ancestor; ancestor = flatParent(ancestor)) {
+    chosen.add(ancestor);
+    // The next row is likelier to change than the first.
+    for (const near of [ancestor, nextElementSibling(ancestor), previousElementSibling(ancestor)]) {
+      if (near && chosen.size < NEIGHBOURHOOD) spread(near, chosen, NEIGHBOURHOOD, LIST_ENDS);
+    }
+  }
+  spread(top, chosen, BUDGET, LIST_ENDS);
+  return chosen;
+}
+
+/** Adds `root` and its descendants, breadth first, until `chosen` has `limit`. Tells whether all were added. */
+function spread(root: Element, chosen: Set<Element>, limit: number, ends: number): boolean {
+  const queue = [root];
+  for (const element of queue) {
+    if (chosen.size >= limit) return false;
+    chosen.add(element);
+    if (queue.length > 2 * limit || localName(element) === "head") continue;
+    const shadowRoot = shadowRootOf(element);
+    if (shadowRoot) queue.push(...Array.prototype.slice.call(shadowRoot.children, 0, 2 * ends));
+    let first = firstElementChild(element);
+    let last = lastElementChild(element);
+    for (let taken = 0; first && last && taken < ends; taken++) {
+      queue.push(first);
+      if (first === last) break;
+      queue.push(last);
+      first = nextElementSibling(first);
+      if (first === last) break;
+      last = previousElementSibling(last);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,78 @@
+// What the daemon calls to read a document.
+
+import { fail } from "../fault.ts";
+import { find } from "../target.ts";
+import { gatherContent } from "./content.ts";
+import { all, documentElement, localName } from "./dom.ts";
+import { Namer } from "./names.ts";
+import { forgetPossibleHosts, notePossibleHost } from "./probes.ts";
+import { encode } from "./records.ts";
+import { roleOf } from "./roles.ts";
+import { guardSecrets, scrubber } from "./secrets.ts";
+import { focusedElement, shadowRootOf } from "./shadows.ts";
+import { walk } from "./walk.ts";
+
+const LONGEST_FACTS = 24 * 1024 * 1024;
+
+interface Wanted {
+  /** Text and formatting, for Markdown, instead of roles and names. */
+  content: boolean;
+  urls: boolean;
+  boxes: boolean;
+}
+
+interface Gathered {
+  facts: string;
+  title: string;
+  layout?: Record<string, number>;
+}
+
+export function gather(rootId: number | null, { content, urls, boxes }: Wanted): Gathered {
+  forgetPossibleHosts();
+  const root = rootId === null ? undefined : (find(rootId) ?? undefined);
+  const top = root ?? documentElement(document);
+  if (!top) return { facts: "", title: "" };
+  const facts = encode(content ? gatherContent(top) : walk(root, { urls, boxes, focused: focusedElement() }));
+  if (facts.length > LONGEST_FACTS) fail("PAYLOAD_TOO_LARGE", "the page is too large to read whole; give a root");
+  return { facts, title: scrubber()(document.title).toWellFormed(), layout: boxes ? layout() : undefined };
+}
+
+function layout(): Record<string, number> {
+  const page = document.scrollingElement;
+  return {
+    viewportWidth: innerWidth,
+    viewportHeight: innerHeight,
+    pageWidth: page?.scrollWidth ?? innerWidth,
+    pageHeight: page?.scrollHeight ?? innerHeight,
+    scrollX: Math.round(scrollX),
+    scrollY: Math.round(scrollY),
+  };
+}
+
+/** The node in which to look for event listeners. */
+export function scopeOf(rootId: number | null): Node | null {
+  return rootId === null ? document : find(rootId);
+}
+
+/** Notes the possible hosts of closed shadow roots, as a walk does. */
+export function surveyHosts(root: Document | ShadowRoot = document): void {
+  if (root === document) forgetPossibleHosts();
+  for (const element of all(root, "*")) {
+    const inner = shadowRootOf(element);
+    if (inner) surveyHosts(inner);
+    else notePossibleHost(element, localName(element));
+  }
+}
+
+/** What to call an element in the audit log. An editor's or field's content is no part of it. */
+export function describe(element: Element): { role: string; name: string } {
+  guardSecrets(document);
+  const tag = localName(element);
+  const role = roleOf(element, tag) || "generic";
+  const namer = new Namer();
+  const plain = role === "generic" && all(element, "*").length < 20;
+  const typedIn =
+    plain && (element.closest("[contenteditable]") || all(element, "input, textarea, [contenteditable]")[0]);
+  const name = namer.nameOf(element, role, tag).text || (plain && !typedIn ? namer.contentOf(element) : "");
+  return { role, name: scrubber()(name).slice(0, 200).toWellFormed() };
+}

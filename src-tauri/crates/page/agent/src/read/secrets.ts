@@ -1,0 +1,86 @@
+// Knows the password fields, so that their values never leave the page. "Show password" switches a field's type,
+// swaps it for a text field, or copies its value into the page; each of those is covered.
+
+import { all, attribute } from "./dom.ts";
+
+const MASK = "••••";
+/** Shorter passwords are not searched for in text, where they would match ordinary words and numbers. */
+const SHORTEST_SEARCHED = 6;
+const REMEMBERED_FIELDS = 64;
+const HINT = /pass(word|wd|code|phrase)|passwort|\bpwd?\b|^pass$|contraseña|mot de passe|密码|パスワード|пароль/i;
+
+type Field = HTMLInputElement | HTMLTextAreaElement;
+
+const secretFields = new WeakSet<Element>();
+/** The last value seen in each password field, kept after the field is emptied or removed. */
+const passwords = new Map<Field, string>();
+const guarded = new WeakSet<Node>();
+
+const typeChanges = new MutationObserver(noteTypeChanges);
+
+function noteTypeChanges(records: MutationRecord[]): void {
+  for (const { target, oldValue } of records) {
+    if (target instanceof HTMLInputElement && oldValue?.toLowerCase() === "password") remember(target);
+  }
+}
+
+function remember(field: Field): void {
+  secretFields.add(field);
+  if (!field.value) return;
+  passwords.delete(field);
+  passwords.set(field, field.value);
+  if (passwords.size > REMEMBERED_FIELDS) passwords.delete(passwords.keys().next().value as Field);
+}
+
+/** Notes the password fields under `root`, and from now on those that are typed in or change their type. */
+export function guardSecrets(root: Document | ShadowRoot): void {
+  if (!guarded.has(root)) {
+    guarded.add(root);
+    typeChanges.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+    const onInput = ({ target }: Event) => target instanceof HTMLInputElement && isSecret(target);
+    EventTarget.prototype.addEventListener.call(root, "input", onInput, { capture: true, passive: true });
+  }
+  for (const field of all(root, "input[type=password]")) isSecret(field);
+}
+
+/** Whether the element is, was or looks like a password field. */
+export function isSecret(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  noteTypeChanges(typeChanges.takeRecords());
+  const secret = secretFields.has(element) || element.type === "password" || looksSecret(element);
+  if (secret) remember(element);
+  return secret || (element.value !== "" && [...passwords.values()].includes(element.value));
+}
+
+/** A password may have been revealed before the agent came. */
+function looksSecret(field: Field): boolean {
+  if (!/^(text|tel|number|textarea)$/.test(field.type)) return false;
+  if (
+    getComputedStyle(field)
+      .getPropertyValue("-webkit-text-security")
+      .match(/disc|circle|square/)
+  )
+    return true;
+  if (field.type !== "text" || !field.value) return false;
+  const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"].map((name) => attribute(field, name));
+  const labels = Array.from(field.labels ?? [], (label) => label.textContent);
+  // "Password hint" and "Email for the password reset" are not passwords.
+  return [...hints, ...labels].some((hint) => hint && HINT.test(hint) && !/hint|e-?mail|user|search/i.test(hint));
+}
+
+/** A function that masks every known password in a text. */
+export function scrubber(): (text: string) => string {
+  noteTypeChanges(typeChanges.takeRecords());
+  for (const field of [...passwords.keys()]) remember(field);
+  const spellings = [...passwords.values()]
+    .filter((password) => password.trim().length >= SHORTEST_SEARCHED)
+    .flatMap((password) => [
+      password,
+      password.replace(/\s+/g, " ").trim(),
+      encodeURIComponent(password.toWellFormed()),
+    ]);
+  const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((masked, password) => masked.replaceAll(password, MASK), text);
+}
+
+guardSecrets(document);

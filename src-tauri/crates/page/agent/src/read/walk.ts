@@ -1,0 +1,274 @@
+// The walk: one pass over the flat tree that gathers the facts of a snapshot.
+
+import {
+  all,
+  attribute,
+  boxOf,
+  collapse,
+  documentElement,
+  hasAttributes,
+  isElement,
+  isText,
+  localName,
+  matches,
+} from "./dom.ts";
+import { Namer } from "./names.ts";
+import { hasClickListener, notePossibleHost } from "./probes.ts";
+import { type Fact, fact } from "./records.ts";
+import { CONTROLS, isFocusable, NAME_BARRIERS, roleOf } from "./roles.ts";
+import { guardSecrets } from "./secrets.ts";
+import { shadowRootOf } from "./shadows.ts";
+import {
+  DEEPEST,
+  eachShownChild,
+  hasArea,
+  isClosedDetails,
+  isExposed,
+  isRendered,
+  isWithheld,
+  topModal,
+  transformed,
+} from "./sight.ts";
+import { heldValue, showsValue, statesOf } from "./states.ts";
+
+export interface WalkOptions {
+  urls?: boolean;
+  boxes?: boolean;
+  /** The element to mark as focused. */
+  focused?: Element | null;
+  /** Narrows the walk to part of the page. */
+  scope?: Scope;
+}
+
+export interface Scope {
+  admits(element: Element, parent: Element): boolean;
+  /** Hears of an admitted element whose content is hidden. */
+  hidden(element: Element): void;
+  entered(root: ShadowRoot): void;
+}
+
+/** What an element takes from its ancestors. */
+interface Place {
+  depth: number;
+  /** An ancestor's name or value already holds the text here. */
+  covered: boolean;
+  inControl: boolean;
+  /** The list around has a click listener, which is for its items. */
+  delegated: boolean;
+}
+
+const HAND_CURSORS = /^(pointer|grab|move)$/;
+/** Nameless, these still get a ref: to be read by `root`, pictured, or clicked by coordinates. */
+const EMBEDDED = /^(iframe|Canvas|Video|Audio)$/;
+const LONGEST_TEXT_AS_NAME = 200;
+
+/** The facts of `root`, or of the whole document but for what a modal dialog makes inert. */
+export function walk(root: Element | undefined, options: WalkOptions): Fact[] {
+  guardSecrets(document);
+  if (root) return isExposed(root) ? new Walker(options).run(root) : [];
+  const start = topModal() ?? documentElement(document);
+  if (!start) return [];
+  const walker = new Walker(options);
+  const facts = walker.run(start);
+  // A dialog in a shadow root shows itself only to the walk.
+  const modal = topModal(walker.modals);
+  return modal && modal !== start ? new Walker(options).run(modal) : facts;
+}
+
+class Walker {
+  readonly modals: Element[] = [];
+  readonly #options: WalkOptions;
+  readonly #facts: Fact[] = [];
+  readonly #namer = new Namer();
+  #text = "";
+  #nesting = 0;
+
+  constructor(options: WalkOptions) {
+    this.#options = options;
+  }
+
+  run(root: Element): Fact[] {
+    this.#visit(root, { depth: 0, covered: false, inControl: false, delegated: false }, "auto");
+    this.#endText(0);
+    return this.#facts;
+  }
+
+  #endText(depth: number): void {
+    const text = this.#text && collapse(this.#text);
+    if (text) this.#facts.push(fact(depth, "", text));
+    this.#text = "";
+  }
+
+  #visit(element: Element, place: Place, parentCursor: string): void {
+    const { scope } = this.#options;
+    const tag = localName(element);
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const attributed = hasAttributes(element);
+    if (display === "none" || display === "" || (attributed && isWithheld(element)) || this.#nesting > DEEPEST) {
+      scope?.hidden(element);
+      return;
+    }
+    if (tag === "br") {
+      this.#text += " ";
+      return;
+    }
+    const shadowRoot = shadowRootOf(element);
+    if (shadowRoot) {
+      guardSecrets(shadowRoot);
+      scope?.entered(shadowRoot);
+    } else if (!scope) {
+      notePossibleHost(element, tag);
+    }
+    if (tag === "dialog" && matches(element, ":modal")) this.modals.push(element);
+
+    // Measuring is the dearest step, so it waits until something depends on it.
+    let shown: boolean | undefined;
+    const isShown = () => {
+      shown ??= style.visibility === "visible" && (display === "contents" || hasArea(element));
+      return shown;
+    };
+    if (scope && (!isShown() || isClosedDetails(element, tag))) scope.hidden(element);
+
+    const { cursor } = style;
+    const node = this.#describe(element, tag, place, cursor, parentCursor, isShown);
+    const inline = display === "inline" || display === "contents" || display.startsWith("ruby");
+    const breaks = node !== undefined || !(inline || display.startsWith("inline"));
+    if (breaks) this.#endText(place.depth);
+    else if (!inline) this.#text += " ";
+
+    const start = node ? this.#facts.push(node.fact) : 0;
+    const inner = node?.inner ?? place;
+    let transform: string | undefined;
+    this.#nesting++;
+    if (tag === "select" && node) this.#visitOptions(element, inner.depth);
+    if (tag === "img" && attributed && isShown()) this.#visitAreas(element, inner.depth);
+    eachShownChild(element, tag, style, (child) => {
+      if (isElement(child)) {
+        if (!scope || scope.admits(child, element)) this.#visit(child, inner, cursor);
+      } else if (isText(child) && !inner.covered) {
+        const { data } = child;
+        if (!/\S/.test(data)) {
+          this.#text &&= `${this.#text} `;
+        } else if (isShown()) {
+          transform ??= style.textTransform;
+          this.#text += transformed(data, transform);
+        }
+      }
+    });
+    this.#nesting--;
+
+    if (breaks) this.#endText(inner.depth);
+    else if (!inline) this.#text += " ";
+    if (node?.fact.element && !node.fact.name && !node.fact.value) this.#nameByText(node.fact, start);
+  }
+
+  /** The element's own node and the place of its children, unless it is only a container. */
+  #describe(
+    element: Element,
+    tag: string,
+    place: Place,
+    cursor: string,
+    parentCursor: string,
+    isShown: () => boolean,
+  ): { fact: Fact; inner: Place } | undefined {
+    const attributed = hasAttributes(element);
+    const subject = (tag === "label" && hiddenControlOf(element)) || element;
+    const subjectTag = subject === element ? tag : "input";
+    const role = roleOf(subject, subjectTag);
+    const control = CONTROLS.has(role);
+    const item = role === "listitem" || role === "row";
+    const listens = hasClickListener(element) || (attributed && attribute(element, "onclick") !== null);
+    // A cursor is inherited, so it marks the element that sets it, and the items of a list that does.
+    const hand = !place.inControl && (cursor !== parentCursor || item) && HAND_CURSORS.test(cursor);
+    const clickable =
+      tag !== "html" &&
+      tag !== "body" &&
+      (listens ||
+        (hand && !(element instanceof HTMLLabelElement && element.control)) ||
+        (place.delegated && role === "listitem") ||
+        (attributed && attribute(element, "draggable") === "true"));
+    const focusable = attributed && isFocusable(element, tag);
+    const labelled = attributed && (attribute(element, "aria-label") ?? attribute(element, "aria-labelledby")) !== null;
+    if (!(role || clickable || focusable || labelled) || !isShown()) return undefined;
+
+    const name = this.#namer.nameOf(subject, role || "generic", subjectTag);
+    if (!role && !clickable && !focusable && !name.text) return undefined;
+    const node = fact(place.depth, role || "generic", name.text);
+    node.actionable = control || clickable;
+    if (node.actionable || focusable || name.text || EMBEDDED.test(role)) node.element = element;
+    node.states = statesOf(subject, role, subjectTag, subject === this.#options.focused);
+    let covered = name.fromContent || (place.covered && !name.text && !NAME_BARRIERS.has(role));
+    if (control || role === "progressbar" || role === "meter") {
+      const value =
+        heldValue(subject, role) ?? (showsValue(subject, role) ? this.#namer.contentOf(subject) : undefined);
+      if (role !== "listbox") node.value = value ?? "";
+      covered ||= value !== undefined && control && role !== "slider";
+    }
+    this.#locate(node, element);
+    const inControl = place.inControl || control;
+    return { fact: node, inner: { depth: place.depth + 1, covered, inControl, delegated: listens && role === "list" } };
+  }
+
+  #locate(node: Fact, element: Element): void {
+    if (this.#options.urls && node.role === "link") node.url = urlOf(element, "href");
+    if (this.#options.boxes && node.element) {
+      const { x, y, width, height } = boxOf(element);
+      const inView = x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
+      if (inView) node.box = [x, y, width, height].map(Math.round).join();
+    }
+  }
+
+  /** A clickable element with nothing but a short text in it is named by that text. */
+  #nameByText(node: Fact, firstChild: number): void {
+    const count = this.#facts.length - firstChild;
+    if (count === 0 || count > 8 || NAME_BARRIERS.has(node.role)) return;
+    const children = this.#facts.slice(firstChild);
+    const text = children.map((child) => child.name).join(" ");
+    if (children.some((child) => child.role) || text.length > LONGEST_TEXT_AS_NAME) return;
+    node.name = text;
+    this.#facts.length = firstChild;
+  }
+
+  /** The options of a closed select have no box, yet can be chosen. */
+  #visitOptions(parent: Element, depth: number): void {
+    for (const child of parent.children) {
+      const tag = localName(child);
+      if (getComputedStyle(child).display === "none") continue;
+      const listed = tag === "option" || tag === "optgroup";
+      if (listed) this.#addBoxless(child, tag, depth);
+      if (tag !== "option") this.#visitOptions(child, listed ? depth + 1 : depth);
+    }
+  }
+
+  #visitAreas(image: Element, depth: number): void {
+    const map = attribute(image, "usemap")?.slice(1);
+    if (!map) return;
+    for (const area of all(document, `map[name="${CSS.escape(map)}"] area[href]`))
+      this.#addBoxless(area, "area", depth);
+  }
+
+  #addBoxless(element: Element, tag: string, depth: number): void {
+    const role = roleOf(element, tag) || "generic";
+    const node = fact(depth, role, this.#namer.nameOf(element, role, tag).text);
+    node.element = element;
+    node.actionable = CONTROLS.has(role);
+    node.states = statesOf(element, role, tag, false);
+    this.#locate(node, element);
+    this.#facts.push(node);
+  }
+}
+
+/** A styled checkbox, radio or file button often hides its input. The label then stands for it. */
+function hiddenControlOf(label: Element): Element | undefined {
+  const control = label instanceof HTMLLabelElement ? label.control : null;
+  if (!(control instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(control.type)) return undefined;
+  // A widget that withholds its input has a control of its own in the label.
+  if (isWithheld(control) || matches(label, ":has([role])")) return undefined;
+  return isRendered(control) && hasArea(control) ? undefined : control;
+}
+
+export function urlOf(element: Element, name: string): string {
+  const written = attribute(element, name) ?? attribute(element, `xlink:${name}`);
+  return written === null ? "" : (URL.parse(written, element.baseURI)?.href ?? "");
+}
