@@ -1,1 +1,11 @@
-//! Policy and the approval queue, as state machines that are handed the time.
+//! Policy and the approval queue, as state machines that are handed the time. No I/O.
+
+mod approvals;
+mod place;
+mod policy;
+mod question;
+
+pub use approvals::{Approvals, Waiting};
+pub use place::{Place, rule_pattern, url_to_open};
+pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Verdict, Want, paused};
+pub use question::{Question, Topic};
