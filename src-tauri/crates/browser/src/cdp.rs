@@ -22,6 +22,10 @@ pub trait Link: Send + Sync {
 
     /// Makes a tab the active one of its window, without focusing the window.
     fn activate(&self, tab: TabId) -> Pending;
+
+    /// Removes the frames that other extensions have put in a tab, and counts them. While there is one, Chrome lets no
+    /// extension debug the tab.
+    fn evict_foreign_frames(&self, tab: TabId) -> Pending;
 }
 
 /// The result of a command, as unparsed JSON.

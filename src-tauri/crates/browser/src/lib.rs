@@ -1,3 +1,6 @@
-//! Links to a browser, and its tabs and windows.
+//! Links to a browser, its tabs and windows, and the extension that makes the link.
 
+pub mod bundle;
 pub mod cdp;
+pub mod relay;
+pub mod tabs;

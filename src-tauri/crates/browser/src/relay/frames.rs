@@ -1,0 +1,82 @@
+//! What crosses the extension's socket after the handshake.
+
+use std::borrow::Cow;
+
+use sctl_api::{
+    TabId,
+    state::{Answer, Prompt},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, value::RawValue};
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(super) enum Command<'a> {
+    Cdp {
+        id: u64,
+        tab_id: TabId,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        session_id: Option<&'a str>,
+        method: &'a str,
+        params: Value,
+    },
+    Call {
+        id: u64,
+        call: &'a str,
+        args: Value,
+    },
+    Show {
+        state: &'a Display,
+    },
+}
+
+/// What the popup, the badge and the approval window show.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Display {
+    pub name: String,
+    pub paused: bool,
+    pub waiting: usize,
+    pub prompt: Option<Prompt>,
+}
+
+/// Any message, read in one pass that leaves results and CDP events unparsed.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Message<'a> {
+    pub id: Option<u64>,
+    #[serde(borrow)]
+    pub result: Option<&'a RawValue>,
+    pub error: Option<String>,
+    pub tab_id: Option<TabId>,
+    pub session_id: Option<&'a str>,
+    pub method: Option<&'a str>,
+    #[serde(borrow)]
+    pub params: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(super) enum BrowserEvent<'a> {
+    Detached { tab_id: TabId, reason: Cow<'a, str> },
+    TabOpened { tab_id: TabId, opener_tab_id: TabId },
+    TabActivated,
+    WindowFocused,
+    TabRemoved { tab_id: TabId },
+    Download { download_id: u32, url: Cow<'a, str>, filename: Cow<'a, str> },
+    Answer { prompt_id: u32, answer: Answer },
+    Pause { paused: bool },
+    Alive,
+}
+
+/// What the daemon must hear from the browser, and the page engine need not.
+#[derive(Debug)]
+pub enum Notice {
+    TabRemoved(TabId),
+    /// The person answered in the approval window.
+    Answer {
+        prompt: u32,
+        answer: Answer,
+    },
+    /// The person used the popup's switch.
+    Pause(bool),
+}
