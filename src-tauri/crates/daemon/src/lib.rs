@@ -1,1 +1,24 @@
-//! The listener and the one pipeline.
+//! The listener and the one pipeline. It knows no GUI: it asks through [`Person`], and is steered through [`Console`].
+
+mod browsers;
+mod clock;
+mod console;
+mod control;
+mod extension;
+mod handlers;
+mod hub;
+mod listener;
+mod logging;
+mod pairing;
+mod pipeline;
+mod presence;
+mod refs;
+mod security;
+mod settings;
+mod start;
+mod trust;
+
+pub use console::Console;
+pub use logging::init_logging;
+pub use start::{Config, Daemon, StartError};
+pub use trust::Person;

@@ -1,0 +1,187 @@
+//! One connection of a browser's extension, from its proof to its end.
+
+use std::sync::Arc;
+
+use sctl_api::{Code, text};
+use sctl_browser::{
+    bundle,
+    relay::{Display, Notice, Relay},
+};
+use sctl_page::{Engine, Options};
+use sctl_store::PairedBrowser;
+use sctl_wire::{
+    Key,
+    peer::{self, Applicant, Capabilities, Claim, Credential, Mode, Product, Proof},
+    socket::{self, CLOSE_REFUSED, CLOSE_TRY_LATER, Socket},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    browsers::Online,
+    clock,
+    hub::Hub,
+    pairing::{self, Ticket},
+    security::Incident,
+};
+
+/// An extension that has proved that it holds a key, or the code.
+pub struct Arrival {
+    id: String,
+    origin: Option<String>,
+    applicant: Applicant,
+    ticket: Option<Ticket>,
+}
+
+/// A close code, and a reason that the popup shows.
+pub struct Refusal(pub u16, pub String);
+
+pub async fn authenticate(hub: &Hub, mut socket: Socket, origin: Option<String>) -> Option<Arrival> {
+    let claim = peer::challenge(&mut socket).await.ok()?;
+    let checked = match claim.mode {
+        Mode::Session => check_key(hub, &claim).await.map(|proof| (proof, None)),
+        Mode::Pairing => pairing::check_code(hub, &claim).await.map(|(proof, ticket)| (proof, Some(ticket))),
+    };
+    match checked {
+        Ok((proof, ticket)) => {
+            let mut applicant = peer::greet(socket, proof).await.ok()?;
+            let Product { product, product_version, extension_version } = &mut applicant.capabilities.peer;
+            for said in [product, product_version, extension_version].into_iter().flatten() {
+                *said = text::label(said, 64);
+            }
+            Some(Arrival { id: claim.instance_id().into(), origin, applicant, ticket })
+        }
+        Err(Refusal(code, reason)) => {
+            socket::close(socket, code, &reason).await;
+            None
+        }
+    }
+}
+
+async fn check_key(hub: &Hub, claim: &Claim) -> Result<Proof, Refusal> {
+    let paired = hub.browsers.named(claim.instance_id()).filter(|paired| paired.id == claim.instance_id());
+    let mut key = None;
+    if let Some(paired) = &paired {
+        let loaded = hub.keys.load(&paired.id, paired.key_storage).await.map_err(|cause| cause.to_string());
+        hub.browsers.set_key_trouble(&paired.id, loaded.as_ref().err().cloned());
+        key = loaded.map_err(|trouble| Refusal(CLOSE_TRY_LATER, trouble))?.as_deref().and_then(Key::from_hex);
+    }
+    if let Some(proof) = key.and_then(|key| claim.check(&Credential::Session(key))) {
+        return Ok(proof);
+    }
+    let name = paired.as_ref().map(|paired| paired.name.as_str());
+    hub.report(Incident::HandshakeFailed, name, "a browser's key is not known; it must pair again").await;
+    Err(Refusal(CLOSE_REFUSED, String::new()))
+}
+
+pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }: Arrival) {
+    let enrolled = match ticket {
+        Some(ticket) => pairing::enroll(hub, &id, &mut applicant, ticket).await,
+        None => update_record(hub, &id, &applicant.capabilities.peer).await,
+    };
+    match enrolled {
+        Ok(true) => {}
+        Ok(false) => return socket::close(applicant.socket, socket::CLOSE_GOING_AWAY, "").await,
+        Err(error) => {
+            tracing::error!("a browser could not be paired: {}", error.message);
+            return applicant.refuse(&error.message).await;
+        }
+    }
+    let Capabilities { methods, digest, headless, .. } = applicant.capabilities.clone();
+    let Ok(socket) = applicant.admit().await else { return };
+    let relay = Relay::new(methods);
+    if digest.is_some_and(|digest| digest != *bundle::DIGEST) && refresh(hub, &id) {
+        // Reloading ends the socket, and the new code connects by itself.
+        let reload = relay.chrome::<serde_json::Value>("runtime.reload", serde_json::json!([]));
+        let reloaded = async { tokio::join!(relay.run(socket, drop), reload) };
+        let _ = tokio::time::timeout(socket::HANDSHAKE_TIME, reloaded).await;
+        return;
+    }
+
+    let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
+    let options = Options { next_ref: Arc::new(move || refs.next()), on_change: Arc::new(move || changes.announce()) };
+    let online = Arc::new(Online {
+        engine: Engine::new(Arc::new(relay.clone()), options),
+        connected_at: clock::now_rfc3339(),
+        hang_up: CancellationToken::new(),
+        tabs: Default::default(),
+        id,
+        relay,
+        origin,
+        headless,
+    });
+    stay(hub, &online, socket).await;
+}
+
+async fn stay(hub: &Arc<Hub>, online: &Arc<Online>, socket: Socket) {
+    if !hub.browsers.connect(online) {
+        return;
+    }
+    let name = hub.browsers.name_of(&online.id);
+    hub.report(Incident::HandshakeOk, Some(&name), &format!("{name} is online")).await;
+    tokio::select! {
+        () = online.relay.run(socket, |notice| on_notice(hub, online, notice)) => {}
+        () = keep_display(hub, online) => {}
+        () = online.hang_up.cancelled() => {}
+    }
+    hub.browsers.disconnect(online);
+    let gone = Code::OperationExpired.error("the browser disconnected before the person answered; try again");
+    hub.trust.void(|waiting| waiting.question.asker.browser == online.id, &gone);
+    tracing::info!("{name} is offline");
+}
+
+/// Keeps the versions that a browser reports. False if it was forgotten meanwhile.
+async fn update_record(hub: &Hub, id: &str, said: &Product) -> sctl_api::Result<bool> {
+    let Some(known) = hub.browsers.named(id) else { return Ok(false) };
+    let Product { product, product_version, extension_version } = said.clone();
+    let updated = PairedBrowser { product, product_version, extension_version, ..known.clone() };
+    if updated != known {
+        hub.browsers.put(updated.clone());
+        // A full disk must not keep a paired browser out.
+        if let Err(cause) = hub.store.save_browser(updated).await {
+            tracing::error!("{cause}");
+        }
+    }
+    Ok(true)
+}
+
+/// Brings the extension's folder up to date, and says whether this browser should now reload from it.
+fn refresh(hub: &Hub, id: &str) -> bool {
+    hub.browsers.claim_refresh(id)
+        && bundle::install(&hub.data_dir, &hub.address)
+            .inspect(|_| tracing::info!("{} runs an outdated extension, and reloads it", hub.browsers.name_of(id)))
+            .inspect_err(|cause| tracing::error!("the extension's folder could not be refreshed: {cause}"))
+            .is_ok()
+}
+
+fn on_notice(hub: &Arc<Hub>, online: &Online, notice: Notice) {
+    let hub = hub.clone();
+    match notice {
+        Notice::TabRemoved(tab) => online.tab_closed(tab),
+        Notice::Answer { prompt, answer } => {
+            if display(&hub, online).prompt.is_some_and(|shown| shown.id == prompt) {
+                tokio::spawn(async move { hub.answer(prompt, answer).await });
+            }
+        }
+        Notice::Pause(paused) => {
+            tokio::spawn(async move { hub.switch_pause(paused).await.inspect_err(|error| tracing::error!("{error}")) });
+        }
+    }
+}
+
+async fn keep_display(hub: &Hub, online: &Online) {
+    let mut shown = None;
+    loop {
+        let next = hub.changes.until(|| Some(display(hub, online)).filter(|next| shown.as_ref() != Some(next))).await;
+        online.relay.show(shown.insert(next));
+    }
+}
+
+fn display(hub: &Hub, online: &Online) -> Display {
+    let prompts = hub.prompts(Some(&online.id));
+    Display {
+        name: hub.browsers.name_of(&online.id),
+        paused: hub.trust.is_paused(),
+        waiting: prompts.len(),
+        prompt: prompts.into_iter().next().filter(|_| hub.person.is_none()),
+    }
+}

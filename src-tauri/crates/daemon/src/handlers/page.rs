@@ -1,0 +1,121 @@
+//! Hands page tools to the engine, and keeps back what they find on a site that has no grant.
+
+use sctl_api::{
+    Code, Error, Gate, Interface, Location, Reply, Result, TabId,
+    ops::page::{Detached, PageDetach, read::PageSnapshot},
+};
+use sctl_browser::{relay::Relay, tabs};
+use sctl_guard::Place;
+use sctl_page::Context;
+use serde_json::json;
+
+use super::{Handler, Job, Run, handler};
+use crate::pipeline::Target;
+
+pub fn handlers() -> Vec<Handler> {
+    vec![handler::<PageDetach>()]
+}
+
+impl Run for PageDetach {
+    async fn run(&self, job: &Job<'_>) -> Result<Detached> {
+        let engine = &job.browser()?.engine;
+        match job.tab.and_then(Target::id) {
+            Some(tab) => Ok(Detached {
+                tab_id: Some(tab),
+                tab_ids: engine.detach(tab).await.then_some(tab).into_iter().collect(),
+            }),
+            None if job.request.common.tab_id.is_some() => Err(Error::invalid("give `all` or `tabId`, not both")),
+            None => Ok(Detached { tab_id: None, tab_ids: engine.detach_all().await }),
+        }
+    }
+}
+
+pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
+    let browser = job.browser()?;
+    let (tab, _temporary) = take_tab(job).await?;
+    if browser.tabs.lock().last_used_by.insert(tab, job.client().into()).is_none_or(|last| last != job.client()) {
+        job.hub().changes.announce();
+    }
+    let visitor = job.origin.visitor;
+    // Each command is a process of its own, so the command line's "last snapshot" goes by its label.
+    let viewer = if visitor.interface == Interface::Mcp { visitor.session.clone() } else { job.client().into() };
+    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface };
+    let done = match browser.engine.run(tab, job.request, context).await {
+        Ok(done) => done,
+        Err(error) => return Err(without_content(job, browser.engine.location(tab), error)),
+    };
+
+    done.opened.map(|opened| job.own(opened)).transpose()?;
+    done.summary.into_iter().for_each(|summary| job.record.summarize(summary));
+    job.record.at_if_nowhere(&Place::of(&done.location));
+    let mut reply = done.reply;
+    if !job.gate.shows(&done.location) {
+        return Ok(withheld(tab, &done.location, &reply));
+    }
+    if job.request.get::<PageSnapshot>().is_some()
+        && job.request.common.tab_id.is_none()
+        && let Ok(active) = browser.active_tab().await
+        && active != tab
+    {
+        reply.json["activeTabId"] = active.into();
+    }
+    Ok(reply)
+}
+
+async fn take_tab(job: &Job<'_>) -> Result<(TabId, Option<CloseOnDrop>)> {
+    let relay = &job.browser()?.relay;
+    let target = job.tab.ok_or_else(|| Error::internal("the operation has no handler"))?;
+    if let Target::Existing { id, chosen } = *target {
+        job.make_current(id, chosen);
+        return Ok((id, None));
+    }
+    let tab = tabs::open(relay, "about:blank", None, true).await?;
+    job.own(tab)?;
+    if matches!(target, Target::Temporary) {
+        return Ok((tab, Some(CloseOnDrop(relay.clone(), tab))));
+    }
+    job.make_current(tab, true);
+    Ok((tab, None))
+}
+
+/// What the client learns of a site that it may not read: that the tab is there.
+fn withheld(tab: TabId, location: &Location, reply: &Reply) -> Reply {
+    let mut json = json!({
+        "tabId": tab,
+        "url": origin(location),
+        "title": "",
+        "navigated": reply.json["navigated"].as_bool().unwrap_or(true),
+        "withheld": "The tab is on a site that this client may not read. Take a snapshot to ask the person.",
+    });
+    if let Some(opened) = reply.json.get("newTabId") {
+        json["newTabId"] = opened.clone();
+    }
+    Reply { json, ..Reply::default() }
+}
+
+/// These errors quote the page.
+fn without_content(job: &Job<'_>, location: Option<Location>, error: Error) -> Error {
+    let quotes = matches!(error.code, Code::DialogOpen | Code::EvalError | Code::Timeout);
+    match location.filter(|location| quotes && !job.gate.shows(location)) {
+        Some(location) => error.code.error(format!(
+            "the tab is on {}, which this client may not read, so the details are withheld",
+            origin(&location)
+        )),
+        None => error,
+    }
+}
+
+fn origin(location: &Location) -> String {
+    match url::Url::parse(&location.url).map(|url| url.origin()) {
+        Ok(origin) if origin.is_tuple() => origin.ascii_serialization(),
+        _ => Place::of(location).site().into(),
+    }
+}
+
+struct CloseOnDrop(Relay, TabId);
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        tabs::discard(&self.0, self.1);
+    }
+}

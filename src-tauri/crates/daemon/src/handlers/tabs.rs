@@ -1,0 +1,69 @@
+use sctl_api::{
+    Result,
+    ops::tabs::{
+        ActivatedTab, ClosedTabs, OpenedTab, TabListing, TabsActivate, TabsClose, TabsList, TabsOpen, WindowListing,
+        WindowsList,
+    },
+};
+use sctl_browser::tabs;
+use sctl_guard::Place;
+
+use super::{Handler, Job, Run, handler};
+
+pub fn handlers() -> Vec<Handler> {
+    vec![
+        handler::<TabsList>(),
+        handler::<TabsOpen>(),
+        handler::<TabsClose>(),
+        handler::<TabsActivate>(),
+        handler::<WindowsList>(),
+    ]
+}
+
+impl Run for TabsList {
+    async fn run(&self, job: &Job<'_>) -> Result<TabListing> {
+        let browser = job.browser()?;
+        let mut tabs = tabs::list(&browser.relay, self.window_id).await?;
+        for tab in &mut tabs {
+            // The debugger knows who made a blank page. The tab's own URL counts too, in case it has just moved on.
+            let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
+            if places.iter().flatten().any(|place| job.hub().trust.is_blocked(job.client(), place)) {
+                (tab.title, tab.url, tab.blocked) = (String::new(), String::new(), true);
+            }
+        }
+        Ok(TabListing { tabs })
+    }
+}
+
+impl Run for TabsOpen {
+    async fn run(&self, job: &Job<'_>) -> Result<OpenedTab> {
+        let url = sctl_guard::url_to_open(&self.url)?;
+        let tab_id = tabs::open(&job.browser()?.relay, url.as_str(), self.window_id, self.background).await?;
+        job.own(tab_id)?;
+        job.make_current(tab_id, true);
+        Ok(OpenedTab { tab_id })
+    }
+}
+
+impl Run for TabsClose {
+    async fn run(&self, job: &Job<'_>) -> Result<ClosedTabs> {
+        let mut seen = std::collections::HashSet::new();
+        let tab_ids: Vec<_> = self.tab_ids.iter().copied().filter(|tab| seen.insert(*tab)).collect();
+        tabs::close(&job.browser()?.relay, &tab_ids).await?;
+        Ok(ClosedTabs { tab_ids })
+    }
+}
+
+impl Run for TabsActivate {
+    async fn run(&self, job: &Job<'_>) -> Result<ActivatedTab> {
+        let window_id = tabs::bring_to_front(&job.browser()?.relay, self.tab_id).await?;
+        job.make_current(self.tab_id, true);
+        Ok(ActivatedTab { tab_id: self.tab_id, window_id })
+    }
+}
+
+impl Run for WindowsList {
+    async fn run(&self, job: &Job<'_>) -> Result<WindowListing> {
+        Ok(WindowListing { windows: tabs::windows(&job.browser()?.relay).await? })
+    }
+}

@@ -1,0 +1,49 @@
+//! A call that the guard has let through, as its handler sees it.
+
+use std::sync::Arc;
+
+use sctl_api::{Interface, Request, Result, TabId};
+use sctl_guard::Permit;
+use sctl_wire::control::{CurrentTab, FromDaemon};
+
+use super::{CallGate, Origin, Record, Target};
+use crate::{browsers::Online, hub::Hub};
+
+pub struct Job<'a> {
+    pub gate: &'a Arc<CallGate>,
+    pub origin: &'a Origin<'a>,
+    pub request: &'a Request,
+    pub record: &'a Record<'a>,
+    pub tab: Option<&'a Target>,
+    /// Handlers take a job, and there is no job without this.
+    pub(super) _permit: Permit,
+}
+
+impl Job<'_> {
+    pub fn hub(&self) -> &Hub {
+        &self.gate.hub
+    }
+
+    pub fn browser(&self) -> Result<&Arc<Online>> {
+        self.gate.online()
+    }
+
+    pub fn client(&self) -> &str {
+        &self.gate.asker.client
+    }
+
+    /// Makes a tab one of the client's own, which it may close freely.
+    pub fn own(&self, tab: TabId) -> Result<()> {
+        self.browser()?.tabs.lock().opened_by.insert(tab, self.client().into());
+        Ok(())
+    }
+
+    /// Makes a tab the default of an MCP connection's next calls.
+    pub fn make_current(&self, tab: TabId, chosen: bool) {
+        self.record.note(|row| row.tab_id = Some(tab));
+        let current = CurrentTab { browser: self.gate.asker.browser.clone(), tab, chosen };
+        if self.origin.visitor.interface == Interface::Mcp && !self.origin.current.contains(&current) {
+            let _ = self.origin.outbox.send(FromDaemon::Current(current));
+        }
+    }
+}

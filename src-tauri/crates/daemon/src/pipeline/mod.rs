@@ -1,0 +1,194 @@
+//! The one way that a call takes: decode, find the browser and the tab, guard, record the intent, run, check the
+//! site reached, reply and audit.
+
+mod gate;
+mod job;
+mod never;
+mod record;
+mod target;
+
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use futures_util::{FutureExt, future::join_all};
+use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, Scope, catalogue};
+use sctl_guard::{Basis, Question, Topic, Verdict};
+use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
+use serde_json::{Value, json};
+use tokio::{sync::mpsc, time::timeout};
+
+use self::{gate::CallGate, record::Record};
+pub use self::{job::Job, target::Target};
+use crate::{browsers::Online, handlers, hub::Hub};
+
+/// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// The connection that a call came by.
+pub struct Origin<'a> {
+    pub visitor: &'a Visitor,
+    pub current: Vec<CurrentTab>,
+    pub id: u64,
+    pub outbox: &'a mpsc::UnboundedSender<FromDaemon>,
+}
+
+pub async fn call(hub: &Arc<Hub>, origin: Origin<'_>, call: Call) -> Result<Reply> {
+    let Call { operation, arguments, client } = call;
+    let record = Record::begin(hub, &client, &operation);
+    let work = async {
+        let request = catalogue::decode(&operation, arguments)?;
+        record.summarize(request.intent());
+        let mut reply = route(hub, &origin, &client, &request, &record).await?;
+        if let (true, Some(fields)) = (request.spec.untrusted, reply.json.as_object_mut()) {
+            fields.insert("contentTrust".into(), "untrusted-page-content".into());
+        }
+        match reply.size() {
+            size @ ..=MAX_RESULT_BYTES => record.measure(size),
+            size => return Err(too_large(&reply, size)),
+        }
+        Ok(reply)
+    };
+    let result = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {
+        tracing::error!("{operation} panicked");
+        Err(Error::internal("sctl failed unexpectedly; its log may say more"))
+    });
+    record.end(result.as_ref().err()).await;
+    result
+}
+
+async fn route(
+    hub: &Arc<Hub>,
+    origin: &Origin<'_>,
+    client: &str,
+    request: &Request,
+    record: &Record<'_>,
+) -> Result<Reply> {
+    let on = |browser: Option<Arc<Online>>| {
+        let gate = CallGate::new(hub.clone(), browser, client, request);
+        async move { guarded(origin, request, record, Arc::new(gate)).await }
+    };
+    if request.needs() == [Need::Local] {
+        return on(None).await;
+    }
+    let _working = hub.presence.work();
+    let work = async {
+        let browsers = hub.browsers.select(request.common.browser.as_deref(), request.spec.scope == Scope::Merged)?;
+        if let [browser] = &browsers[..] {
+            record.note(|row| row.browser = Some(hub.browsers.name_of(&browser.id)));
+            return on(Some(browser.clone())).await;
+        }
+        let results = join_all(browsers.iter().map(|browser| on(Some(browser.clone())))).await;
+        let tags = browsers.iter().map(|browser| json!({"id": browser.id, "name": hub.browsers.name_of(&browser.id)}));
+        merge(tags.zip(results))
+    };
+    tokio::select! {
+        biased;
+        () = hub.trust.until_paused() => Err(sctl_guard::paused()),
+        result = work => result,
+    }
+}
+
+/// Runs a call on one browser, or on the daemon, asking the person as often as the guard wants.
+async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
+    let hub = &gate.hub;
+    let limit = request.timeout();
+    // Resolved once: the person may switch tabs while they are being asked.
+    let tab = within(limit, target::resolve(&gate, origin, request)).await?;
+    record.note(|row| row.tab_id = tab.as_ref().and_then(target::Target::id));
+    let mut answered = false;
+    loop {
+        let wants = within(limit, gate.first_wants(tab.as_ref())).await?;
+        record.locate(&wants);
+        let question = match gate.judge(&wants) {
+            Verdict::Refuse(error) => return Err(error),
+            Verdict::Ask(question) => *question,
+            Verdict::Run(permit) => {
+                record
+                    .permit(if answered { permit.basis().max(Basis::Person) } else { permit.basis() }, &wants)
+                    .await?;
+                let job = Job { gate: &gate, origin, request, record, tab: tab.as_ref(), _permit: permit };
+                let run = handlers::run(&job);
+                let result = if gate.browser.is_some() { within(limit + GRACE, run).await } else { run.await };
+                // The page turned out to be somewhere that needs a question, and nothing was done to it.
+                match (result, gate.take_question()) {
+                    (Err(error), Some(question)) if error.code == Code::Blocked => question,
+                    (result, _) => return result,
+                }
+            }
+        };
+        gate.add_pass(ask(hub, origin, &gate, question).await?);
+        answered = true;
+    }
+}
+
+async fn ask(hub: &Hub, origin: &Origin<'_>, gate: &CallGate, question: Question) -> Result<Option<Topic>> {
+    let browser = hub.browsers.name_of(&question.asker.browser);
+    if hub.person.is_none() && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
+        let remedy = match question.topic {
+            Topic::Loosen => {
+                "It was paired under the guarded policy, so --policy open needs the person's consent. \
+                              Start it once with a window, or pair a new browser profile under --policy open"
+            }
+            Topic::Site { .. } | Topic::Class { .. } => {
+                "For a browser that nobody watches, start `sctl serve --policy open` \
+                                                         and pair a new browser profile with it"
+            }
+            Topic::Action { .. } | Topic::Always { .. } => {
+                "Not even --policy open waives this; use a browser with a window"
+            }
+        };
+        return Err(Code::Blocked.error(format!(
+            "the person must be asked to let this client {}, but {browser} is headless and no sctl app is running. {remedy}",
+            question.topic.request()
+        )));
+    }
+    let place =
+        if hub.person.is_some() { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
+    let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
+    hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let late = |_| {
+        Code::Timeout.error(format!(
+            "the browser did not answer within {} ms; it may be busy, or waiting for the person",
+            limit.as_millis()
+        ))
+    };
+    timeout(limit, work).await.map_err(late)?
+}
+
+/// Joins the lists of several browsers, tagging each item with its browser.
+fn merge(results: impl Iterator<Item = (Value, Result<Reply>)>) -> Result<Reply> {
+    let mut merged = serde_json::Map::new();
+    let mut not_found = None;
+    for (tag, result) in results {
+        let fields = match result {
+            Err(error) if error.code == Code::NotFound => {
+                not_found = Some(error);
+                continue;
+            }
+            result => result?.json,
+        };
+        let Value::Object(fields) = fields else { continue };
+        for (name, mut value) in fields {
+            value.as_array_mut().into_iter().flatten().for_each(|item| item["browser"] = tag.clone());
+            match (merged.get_mut(&name), value) {
+                (Some(Value::Array(all)), Value::Array(items)) => all.extend(items),
+                (Some(Value::Bool(any)), Value::Bool(this)) => *any |= this,
+                (_, value) => drop(merged.insert(name, value)),
+            }
+        }
+    }
+    match not_found {
+        Some(error) if merged.is_empty() => Err(error),
+        _ => Reply::new(&merged),
+    }
+}
+
+fn too_large(reply: &Reply, size: usize) -> Error {
+    let remedy = match reply.image {
+        Some(_) => "ask for jpeg, a lower quality, or the viewport only",
+        None => "ask for a part of it",
+    };
+    Code::PayloadTooLarge.error(format!("the result has {size} bytes, and the limit is 4 MiB; {remedy}"))
+}

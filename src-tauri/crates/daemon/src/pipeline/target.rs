@@ -1,0 +1,61 @@
+//! Which tab a call means.
+
+use sctl_api::{Code, Interface, Need, Request, Result, Scope, TabId, ops::page::PageDetach};
+use sctl_browser::tabs;
+
+use super::{CallGate, Origin};
+
+pub enum Target {
+    /// `chosen`: the client opened or named it, rather than falling back to the person's active tab.
+    Existing { id: TabId, chosen: bool },
+    /// A background tab, to be opened once the guard agrees.
+    New,
+    /// Likewise, and closed afterwards.
+    Temporary,
+}
+
+impl Target {
+    pub fn id(&self) -> Option<TabId> {
+        match self {
+            Self::Existing { id, .. } => Some(*id),
+            Self::New | Self::Temporary => None,
+        }
+    }
+}
+
+pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) -> Result<Option<Target>> {
+    let (Scope::Tab { .. }, Some(browser)) = (request.spec.scope, &gate.browser) else { return Ok(None) };
+    if request.get::<PageDetach>().is_some_and(|detach| detach.all) {
+        return Ok(None);
+    }
+    let loads = gate.needs.iter().any(|need| matches!(need, Need::Open(_)));
+    if loads && !gate.needs.contains(&Need::Leave) {
+        return Ok(Some(Target::Temporary));
+    }
+    if let Some(id) = request.common.tab_id {
+        return Ok(Some(Target::Existing { id, chosen: true }));
+    }
+
+    let is_mcp = origin.visitor.interface == Interface::Mcp;
+    // A page that the person was looking at is not replaced just because an agent has read it.
+    let current = origin.current.iter().find(|current| current.browser == browser.id && (current.chosen || !loads));
+    let Some(current) = current else {
+        return Ok(Some(match loads && is_mcp {
+            true => Target::New,
+            false => Target::Existing { id: tabs::active(&browser.relay).await?.tab_id, chosen: false },
+        }));
+    };
+    if browser.engine.location(current.tab).is_none()
+        && let Err(error) = tabs::get(&browser.relay, current.tab).await
+    {
+        return match error.code {
+            Code::NotFound if loads => Ok(Some(Target::New)),
+            Code::NotFound => Err(Code::NotFound.error(format!(
+                "tab {}, which this client last used, is closed. Give a tabId, or open a page",
+                current.tab
+            ))),
+            _ => Err(error),
+        };
+    }
+    Ok(Some(Target::Existing { id: current.tab, chosen: current.chosen }))
+}
