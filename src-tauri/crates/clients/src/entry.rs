@@ -32,6 +32,10 @@ impl Entry {
         }
     }
 
+    pub fn to_json(&self) -> Value {
+        json!({"command": self.command, "args": self.args})
+    }
+
     pub fn label(&self) -> Option<&str> {
         self.flag("--name")
     }

@@ -1,5 +1,6 @@
 use jsonc_parser::{
-    ParseOptions,
+    CollectOptions, ParseOptions,
+    common::Ranged,
     cst::{CstInputValue, CstObject, CstRootNode},
     errors::ParseError,
 };
@@ -33,7 +34,9 @@ pub fn rewrite(text: &str, root: &str, typed: bool, wanted: Option<&Entry>) -> R
     refuse_twice(&settings, root)?;
     let servers = settings.object_value_or_set(root);
     refuse_twice(&servers, NAME)?;
-    if let Some(entry) = wanted {
+    if let Some(edited) = wanted.and_then(|entry| add_within_line(text, root, typed, entry)) {
+        return Ok(edited);
+    } else if let Some(entry) = wanted {
         let ours = servers.object_value_or_set(NAME);
         if typed {
             set(&ours, "type", "stdio".into());
@@ -44,6 +47,25 @@ pub fn rewrite(text: &str, root: &str, typed: bool, wanted: Option<&Entry>) -> R
         ours.remove();
     }
     Ok(document.to_string())
+}
+
+/// Adds a new entry to an object that is written on one line, which the editor would spread over several.
+fn add_within_line(text: &str, root: &str, typed: bool, entry: &Entry) -> Option<String> {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).ok()?.value?;
+    let settings = parsed.as_object()?;
+    let mut ours = entry.to_json();
+    if typed {
+        ours["type"] = "stdio".into();
+    }
+    let (object, key, value) = match settings.get(root) {
+        Some(servers) => (servers.value.as_object()?, NAME, ours),
+        None => (settings, root, json!({NAME: ours})),
+    };
+    if object.get(key).is_some() || object.text(text).contains('\n') {
+        return None;
+    }
+    let (before, after) = text.split_at(object.properties.last()?.end());
+    Some(format!("{before},\"{key}\":{value}{after}"))
 }
 
 fn set(object: &CstObject, key: &str, value: CstInputValue) {

@@ -30,7 +30,7 @@ impl Format {
 
     /// A whole configuration that holds only `entry`.
     pub fn standard_text(entry: &Entry) -> String {
-        format!("{:#}", json!({Self::STANDARD.root(): {NAME: {"command": entry.command, "args": entry.args}}}))
+        format!("{:#}", json!({Self::STANDARD.root(): {NAME: entry.to_json()}}))
     }
 
     pub fn entry(self, text: &str) -> Result<Option<Entry>, Trouble> {

@@ -22,6 +22,11 @@ fn a_new_entry_follows_the_layout_of_the_file() {
              \"command\": \"/s\",\r\n\t\t\t\"args\": [\"--tools\", \"compact\"],\r\n\t\t},\r\n\t},\r\n}",
         ),
         (
+            Format::STANDARD,
+            r#"{"a":1, "b":[2]}"#,
+            r#"{"a":1, "b":[2],"mcpServers":{"sctl":{"command":"/s","args":["--tools","compact"]}}}"#,
+        ),
+        (
             Format::Codex,
             "a = 1\r\n# b = 2",
             "a = 1\r\n# b = 2\r\n\r\n[mcp_servers.sctl]\r\ncommand = \"/s\"\r\nargs = [\"--tools\", \"compact\"]\r\n\
@@ -108,20 +113,27 @@ fn json_file() -> impl Strategy<Value = String> {
     }))
 }
 
+fn one_line_json_file() -> impl Strategy<Value = String> {
+    r#"\{ ?("a":1, ?)?"mcpServers": ?\{ ?"x":\{\}(, ?"y":1)? ?\}(,"b":2)? ?\}"#
+}
+
 fn toml_file() -> impl Strategy<Value = String> {
-    let line =
-        "|# note|  @ = 1_000 # c|@='x'|@ = \\[ 1,2 \\]|@ = 1979-05-27|\\[@\\]|\\[mcp_servers\\.@\\]|\\[\\[list\\]\\]";
+    let line = "|# note|  @ = 1_000 # c|@='x'|dot\\.@ = true|@ = \\[ 1,2 \\]|@ = 1979-05-27|\\[@\\]|\\[mcp_servers\\.@\\]|\\[\\[list\\]\\]";
     saved(prop::collection::vec(line, 1..12).prop_map(|lines| {
         lines.iter().enumerate().map(|(index, line)| line.replace('@', &format!("k{index}"))).collect()
     }))
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn adding_then_removing_gives_back_every_byte(
-        (format, text) in prop_oneof![(Just(Format::STANDARD), json_file()), (Just(Format::Codex), toml_file())],
+        (format, text) in prop_oneof![
+            (Just(Format::STANDARD), json_file()),
+            (Just(Format::STANDARD), one_line_json_file()),
+            (Just(Format::Codex), toml_file()),
+        ],
         command in "/[a-z \"'\\\\é\t]{1,8}",
     ) {
         let added = format.with_entry(&text, &entry(&command)).unwrap();

@@ -13,11 +13,12 @@ pub fn parse(text: &str) -> Result<Value, Trouble> {
 
 pub fn rewrite(text: &str, root: &str, wanted: Option<&Entry>) -> Result<String, Trouble> {
     let mut document = document(text)?;
+    let before = document.to_string();
     match wanted {
         Some(entry) => set(&mut document, root, entry).ok_or(Trouble::Entangled)?,
         None => remove(&mut document, root).ok_or(Trouble::Entangled)?,
     }
-    Ok(with_line_endings(text, &document.to_string()))
+    Ok(patch(text, &before, &document.to_string()))
 }
 
 fn document(text: &str) -> Result<DocumentMut, Trouble> {
@@ -112,17 +113,21 @@ fn raw(text: Option<&RawString>) -> String {
     text.and_then(RawString::as_str).unwrap_or_default().replace('\r', "")
 }
 
-/// The editor ends every line with LF. This gives the lines around the change their own endings back, and the new
-/// ones that of the first line.
-fn with_line_endings(original: &str, edited: &str) -> String {
-    let (old, new): (Vec<_>, Vec<_>) = (original.split_inclusive('\n').collect(), edited.lines().collect());
-    let same =
-        |(old, new): &(&&str, &&str)| old.strip_suffix('\n').is_some_and(|old| old.trim_end_matches('\r') == **new);
-    let head = old.iter().zip(&new).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
-    let ending = if old.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
-    let changed = new[head..new.len() - tail].iter().flat_map(|line| [*line, ending]);
-    old[..head].iter().copied().chain(changed).chain(old[old.len() - tail..].iter().copied()).collect()
+/// The editor ends every line with LF, and gathers dotted keys. So only the lines in which its output differs `before`
+/// and `after` the edit are taken from it, with the ending of the file's first line.
+fn patch(original: &str, before: &str, after: &str) -> String {
+    let (before, after): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
+    let head = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
+    let tail = before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let lines = || original.split_inclusive('\n');
+    let ending = if lines().next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+    let mut patched: String = lines().take(head).collect();
+    if !patched.is_empty() && !patched.ends_with('\n') {
+        patched += ending;
+    }
+    patched.extend(after[head..after.len() - tail].iter().flat_map(|line| [*line, ending]));
+    patched.extend(lines().skip(before.len() - tail));
+    patched
 }
 
 /// Enough of a conversion to read our entry and to compare the rest.
