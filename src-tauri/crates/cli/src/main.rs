@@ -1,1 +1,35 @@
-fn main() {}
+//! The `sctl` command line: thin fronts for the catalogue's operations, and the daemon without a desktop.
+
+mod commands;
+mod failure;
+mod output;
+mod session;
+mod signals;
+mod table;
+mod time;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use sctl_mcp::GlobalFlags;
+
+/// Lets AI agents and scripts work in your own browser, with you in charge.
+#[derive(Parser)]
+#[command(name = "sctl", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    global: GlobalFlags,
+    /// How to print results
+    #[arg(short, long, global = true, value_name = "FORMAT", default_value = "table", help_heading = "Global options")]
+    output: output::Format,
+}
+
+const AFTER_HELP: &str = "Exit status: 0 success; 1 denied by the person; 2 expired, detached or interrupted; 3 \
+anything else.\nNot working? Run `sctl doctor`.";
+
+fn main() -> ExitCode {
+    let Arguments { command, global, output } = sctl_mcp::parse_arguments();
+    command.run(&global, output).map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

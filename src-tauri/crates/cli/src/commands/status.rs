@@ -1,0 +1,56 @@
+use std::collections::BTreeMap;
+
+use sctl_api::{
+    ops::browsers::{DaemonStatus, Status},
+    state::KeyStorage,
+};
+use sctl_wire::control::ConnectError;
+use serde_json::Value;
+
+use super::browsers::presence;
+use crate::{
+    failure::{Failure, Outcome},
+    output,
+    session::Session,
+};
+
+pub fn run(session: &Session) -> Outcome {
+    match session.connect() {
+        Ok(()) => session.run::<Status>(Value::Null, |status| output::lines(describe(&status))),
+        Err(absent @ ConnectError::NotRunning { .. }) => {
+            session.format.show(&DaemonStatus::default(), || output::line(format!("daemon unreachable: {absent}")))
+        }
+        Err(error) => Err(Failure::local(error)),
+    }
+}
+
+fn describe(status: &DaemonStatus) -> Vec<String> {
+    let mut lines = vec![
+        format!("daemon version: {}", status.daemon_version),
+        format!("hosted by: {}", if status.app { "the app" } else { "sctl serve" }),
+    ];
+    lines.extend(status.policy.map(|policy| format!("policy: {policy}")));
+    lines.extend(status.paused.then(|| "agents: paused".into()));
+    lines.extend(status.key_storage.map(|storage| match storage {
+        KeyStorage::Keychain => "keys: in the system's keychain".into(),
+        KeyStorage::Files => "keys: in owner-only files, as there is no keychain".into(),
+    }));
+    lines.extend(status.key_trouble.iter().map(|trouble| format!("keychain trouble: {trouble}")));
+    lines.push(format!("extension connected: {} (ScriptCat)", status.ext_connected));
+    lines.push(
+        if status.browsers.is_empty() { "browsers: none paired; run `sctl connect`" } else { "browsers:" }.into(),
+    );
+    lines.extend(
+        status.browsers.iter().map(|browser| format!("  {} ({}): {}", browser.name, browser.id, presence(browser))),
+    );
+
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for event in &status.security {
+        *counts.entry(&event.kind).or_default() += 1;
+    }
+    if !counts.is_empty() {
+        let counts: Vec<_> = counts.iter().map(|(kind, count)| format!("{kind}={count}")).collect();
+        lines.push(format!("security events: {}", counts.join(", ")));
+    }
+    lines
+}
