@@ -1,0 +1,84 @@
+//! What the person can do, from the tray or the window. Answering a prompt is not among these: only its dialog can.
+
+use std::path::Path;
+
+use sctl_api::{
+    Error, Result, TabId, ToolSet,
+    state::{Policy, Privilege, Rule},
+};
+use serde::{Deserialize, Serialize};
+use tauri::{AppHandle, Manager};
+use ts_rs::TS;
+
+use crate::{
+    app::App,
+    os,
+    window::{self, Page},
+};
+
+/// The setting that marks the first-start guide as seen.
+pub const SETUP_DONE: &str = "setup-done";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Action {
+    ShowWindow { page: Option<Page> },
+    ShowPrompt,
+    SetPaused { paused: bool },
+    OpenPairing,
+    ClosePairing,
+    AcceptOffer { id: String },
+    RenameBrowser { id: String, name: String },
+    ForgetBrowser { id: String },
+    StopTab { browser_id: String, tab_id: TabId },
+    AddClient { id: String, tools: Vec<ToolSet> },
+    RemoveClient { id: String },
+    SetPolicy { policy: Policy },
+    AddRule { rule: Rule },
+    RemoveRule { rule: Rule },
+    Revoke { client: String, privilege: Privilege },
+    SetRetention { days: u32 },
+    ClearAudit,
+    SetStartAtLogin { enabled: bool },
+    FinishSetup,
+    OpenDataFolder,
+    OpenExtensionFolder,
+    Quit,
+}
+
+impl Action {
+    pub async fn perform(self, handle: &AppHandle) -> Result<()> {
+        let app = handle.state::<App>();
+        let console = &app.console;
+        match self {
+            Self::ShowWindow { page } => window::show(handle, page),
+            Self::ShowPrompt => os::dialog::raise(),
+            Self::SetPaused { paused } => console.set_paused(paused).await?,
+            Self::OpenPairing => app.window.open_pairing(console).await?,
+            Self::ClosePairing => app.window.close_pairing(console).await?,
+            Self::AcceptOffer { id } => console.accept_offer(&id).await?,
+            Self::RenameBrowser { id, name } => console.rename_browser(&id, &name).await?,
+            Self::ForgetBrowser { id } => console.forget_browser(&id).await?,
+            Self::StopTab { browser_id, tab_id } => console.stop_tab(&browser_id, tab_id).await?,
+            Self::AddClient { id, tools } => _ = app.with_clients(|clients| clients.add(&id, &tools))?,
+            Self::RemoveClient { id } => _ = app.with_clients(|clients| clients.remove(&id))?,
+            Self::SetPolicy { policy } => console.set_policy(policy).await?,
+            Self::AddRule { rule } => console.add_rule(rule).await?,
+            Self::RemoveRule { rule } => console.remove_rule(rule).await?,
+            Self::Revoke { client, privilege } => console.revoke(&client, privilege).await?,
+            Self::SetRetention { days } => console.set_retention(days).await?,
+            Self::ClearAudit => console.clear_audit().await?,
+            Self::SetStartAtLogin { enabled } => app.set_start_at_login(enabled)?,
+            Self::FinishSetup => console.set_setting(SETUP_DONE, "yes").await?,
+            Self::OpenDataFolder => open_folder(app.data_dir.path())?,
+            Self::OpenExtensionFolder => open_folder(&app.data_dir.extension_dir())?,
+            Self::Quit => handle.exit(0),
+        }
+        Ok(())
+    }
+}
+
+fn open_folder(folder: &Path) -> Result<()> {
+    open::that_detached(folder)
+        .map_err(|cause| Error::internal(format!("No file manager could open {} ({cause}).", folder.display())))
+}

@@ -1,0 +1,34 @@
+//! How the daemon reaches the person.
+
+mod notification;
+pub mod question;
+
+use futures_util::{FutureExt, future::BoxFuture};
+use sctl_api::state::{Answer, Prompt};
+use sctl_daemon::Person;
+use tokio::sync::{Notify, oneshot};
+
+use crate::os;
+
+#[derive(Default)]
+pub struct Desk {
+    /// A second launch has asked for the window.
+    pub window_wanted: Notify,
+}
+
+impl Person for Desk {
+    fn ask(&self, prompt: Prompt) -> BoxFuture<'static, Option<Answer>> {
+        async move {
+            let (reply, answer) = oneshot::channel();
+            let title = prompt.title.clone();
+            os::dialog::open(prompt, reply);
+            let _shown = notification::show(title);
+            answer.await.ok()
+        }
+        .boxed()
+    }
+
+    fn show(&self) {
+        self.window_wanted.notify_one();
+    }
+}

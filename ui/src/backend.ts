@@ -1,0 +1,29 @@
+// The commands of src-tauri/src/window/commands.rs. Each rejects with `{ code, message }`.
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type {
+  Action,
+  AuditFacets,
+  AuditQuery,
+  AuditRow,
+  Check,
+  ClientStatus,
+  ExportFormat,
+  ToolSet,
+  Update,
+} from "./bindings.ts";
+
+export const backend = {
+  subscribe: (listener: (update: Update) => void) => invoke<void>("subscribe", { updates: new Channel(listener) }),
+  perform: (action: Action) => invoke<void>("perform", { action }),
+  audit: (query: AuditQuery) => invoke<AuditRow[]>("audit", { query }),
+  auditFacets: () => invoke<AuditFacets>("audit_facets"),
+  auditChart: (from: number, step: number, buckets: number) => invoke<number[]>("audit_chart", { from, step, buckets }),
+  exportAudit: (query: AuditQuery, format: ExportFormat) => invoke<number | null>("export_audit", { query, format }),
+  clients: () => invoke<ClientStatus[]>("clients"),
+  configuration: (tools: ToolSet[]) => invoke<string>("configuration", { tools }),
+  doctor: () => invoke<Check[]>("doctor"),
+};
+
+export function messageOf(failure: unknown): string {
+  return typeof failure === "object" && failure && "message" in failure ? String(failure.message) : String(failure);
+}

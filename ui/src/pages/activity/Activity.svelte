@@ -1,0 +1,110 @@
+<script lang="ts">
+import { untrack } from "svelte";
+import { backend } from "../../backend.ts";
+import type { AuditQuery, AuditRow, ExportFormat, Overview } from "../../bindings.ts";
+import Empty from "../../components/Empty.svelte";
+import Page from "../../components/Page.svelte";
+import { count } from "../../format.ts";
+import { announce, attempt, session } from "../../session.svelte.ts";
+import Chart from "./Chart.svelte";
+import Details from "./Details.svelte";
+import Filters from "./Filters.svelte";
+import { Log } from "./log.svelte.ts";
+import Rows from "./Rows.svelte";
+
+const { overview }: { overview: Overview } = $props();
+
+const log = new Log();
+let filter = $state.raw<AuditQuery>({});
+let chosen = $state.raw<AuditRow>();
+/** Rows hold still while the person has scrolled away from the newest. */
+let atTop = $state(true);
+let shownAt = $state(0);
+let list = $state<Rows>();
+
+const paired = $derived(overview.browsers.length > 0);
+const filtered = $derived(Object.values(filter).some(Boolean));
+const selected = $derived(chosen && (log.rows?.find((row) => row.id === chosen?.id) ?? chosen));
+
+function showNewest(): void {
+  shownAt = session.activity;
+  log.showNewest(filter);
+}
+
+$effect(() => {
+  void filter;
+  untrack(() => {
+    list?.scrollToTop();
+    showNewest();
+  });
+});
+$effect(() => {
+  if (atTop && shownAt !== session.activity) untrack(showNewest);
+});
+
+async function save(format: ExportFormat): Promise<void> {
+  const rows = await attempt(backend.exportAudit(filter, format));
+  if (typeof rows === "number") announce(`Exported ${count(rows, "row")}.`);
+}
+
+function closeDetails(): void {
+  chosen = undefined;
+  list?.focus();
+}
+</script>
+
+<Page title="Activity" lead="Everything that agents do, as it happens." fill>
+  {#snippet actions()}
+    <button type="button" disabled={!log.rows?.length} onclick={() => save("csv")}>Export CSV</button>
+    <button type="button" disabled={!log.rows?.length} onclick={() => save("jsonl")}>Export JSON Lines</button>
+  {/snippet}
+  <Chart />
+  <Filters bind:filter />
+  <div class="log card">
+    {#if log.rows?.length}
+      <Rows
+        bind:this={list}
+        bind:selected={() => selected, (row) => (chosen = row)}
+        bind:atTop
+        rows={log.rows}
+        complete={log.complete}
+        onend={() => log.showOlder()}
+      />
+      {#if !atTop && shownAt !== session.activity}
+        <button type="button" class="news primary" onclick={() => list?.scrollToTop()}>Show new activity</button>
+      {/if}
+      {#if selected}
+        <Details row={selected} onclose={closeDetails} />
+      {/if}
+    {:else if log.rows && filtered}
+      <Empty icon="search" title="Nothing matches" text="Search looks for words that begin with what you typed.">
+        <button type="button" onclick={() => (filter = {})}>Clear filters</button>
+      </Empty>
+    {:else if log.rows}
+      <Empty icon="activity" title="No activity yet" text="Ask your AI client to open a site. Each step appears here.">
+        <button type="button" onclick={() => (session.page = paired ? "clients" : "pair")}>
+          {paired ? "Connect a client" : "Pair a browser"}
+        </button>
+      </Empty>
+    {/if}
+  </div>
+</Page>
+
+<style>
+.log {
+  position: relative;
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-height: 200px;
+  overflow: hidden;
+}
+
+.news {
+  position: absolute;
+  top: 40px;
+  left: 50%;
+  border-radius: 16px;
+  translate: -50%;
+}
+</style>
