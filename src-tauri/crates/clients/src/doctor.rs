@@ -67,7 +67,7 @@ pub async fn doctor(data_dir: &DataDir, address: &ListenAddress) -> Vec<Check> {
         ("daemon", "Daemon", daemon),
         ("token", "Control token", token),
         ("keychain", "Keychain", given(&keychain)),
-        ("extension", "Extension", given(&|status| extension(status, data_dir))),
+        ("extension", "Extension", given(&|status| extension(status, data_dir, address))),
         ("browsers", "Browsers", given(&browsers)),
         ("clients", "AI clients", clients),
     ];
@@ -132,11 +132,16 @@ fn keychain(status: &DaemonStatus) -> Finding {
     }
 }
 
-fn extension(status: &DaemonStatus, data_dir: &DataDir) -> Finding {
+fn extension(status: &DaemonStatus, data_dir: &DataDir, address: &ListenAddress) -> Finding {
     let (folder, wanted) = (data_dir.extension_dir().display().to_string(), &status.daemon_version);
     let mut online = status.browsers.iter().filter(|browser| browser.online).peekable();
     if online.peek().is_none() {
-        return Finding::Ok(format!("version {wanted} is to be loaded from {folder}"));
+        return if sctl_browser::bundle::is_current(data_dir, address) {
+            Finding::Ok(format!("version {VERSION} is ready in {folder}"))
+        } else {
+            let detail = format!("{folder} is missing, outdated or set up for another address");
+            Finding::Warning(detail, "run `sctl browsers install`, and load or reload the extension".into())
+        };
     }
     match online.find(|browser| browser.extension_version.as_ref() != Some(wanted)) {
         Some(BrowserInfo { name, extension_version, .. }) => Finding::Warning(

@@ -26,7 +26,7 @@ pub struct Page {
     /// The tab [default: the active tab of the window last focused]
     #[arg(long, global = true, value_name = "ID", value_parser = value_parser!(TabId).range(1..))]
     tab: Option<TabId>,
-    /// How long it may take, such as 500ms or 1m30s [default: 10s, or 30s to load or picture a page]
+    /// How long it may take, such as 500ms or 1m30s [default: 10s, or 30s to load, read or picture a page]
     #[arg(long, global = true, value_name = "DURATION", value_parser = time::parse_timeout)]
     timeout: Option<i32>,
     /// First make the tab active in its window
