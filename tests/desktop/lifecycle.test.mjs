@@ -21,7 +21,7 @@ before(async () => {
 after(() => desktop?.stop());
 
 const launchAgain = (...args) => run(binary("sctl-app"), [...place.flags, ...args], { env: desktop.env });
-const isRunning = async () => (await place.cli("status")).status === 0;
+const isRunning = async () => Boolean((await place.json("status")).daemonVersion);
 
 async function inTray(t, options) {
   const app = await startApp(desktop, place, { args: ["--background"], ...options });

@@ -1,8 +1,12 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, freePort, launch, prepareDaemon, until } from "../../support/stack.mjs";
 import { Webview } from "./webview.mjs";
 
 export const WINDOW = "sctl";
+
+// WebKitWebDriver does not always collect the app's exit status, which leaves a zombie.
+const hasEnded = (pid) => !existsSync(`/proc/${pid}`) || /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 /** A data directory in the desktop's home, a free address, and the command line for them. */
 export const prepareApp = (desktop) => prepareDaemon({ dataDir: join(desktop.home, "sctl data"), env: desktop.env });
@@ -29,7 +33,7 @@ export async function driveApp(desktop, place, { env } = {}) {
     log: () => driver.output.stderr,
     async stop() {
       process.kill(pid, "SIGTERM");
-      await until(async () => (await place.cli("status")).status !== 0, { what: "the app to stop" });
+      await until(() => hasEnded(pid), { what: "the app to stop" });
       await driver.stop();
     },
   };

@@ -11,7 +11,7 @@ function findControl(name) {
     ).textContent.trim();
   const controls = (document.querySelector("dialog[open]") ?? document).querySelectorAll("button, input, select");
   const found = [...controls].find((control) => !control.disabled && nameOf(control) === name);
-  found?.scrollIntoView({ block: "nearest" });
+  found?.scrollIntoView({ block: "center" });
   return found;
 }
 

@@ -28,7 +28,7 @@ $effect(() => {
 <style>
 .place {
   position: fixed;
-  top: 12px;
+  bottom: 10px;
   left: 50%;
   width: max-content;
   max-width: 560px;

@@ -11,6 +11,7 @@ use crate::approval::question::{ARMING_DELAY, Button, QUOTE_CAPTION, Scope, WIND
 
 const STYLE: &str = "
     .sctl-question { font-size: 1.2em; font-weight: bold; }
+    .sctl-aside { opacity: .75; }
     .sctl-quote { border-left: 3px solid alpha(currentColor, .35); background: alpha(currentColor, .06); }
     .sctl-quote label { font-family: monospace; padding: 4px 10px; }";
 const TEXT_WIDTH: i32 = 420;
@@ -96,7 +97,7 @@ fn build(prompt: &Prompt) -> (gtk::Dialog, impl Fn(gtk::ResponseType) -> Answer 
 }
 
 fn add_buttons(dialog: &gtk::Dialog, granting: &[Button]) {
-    let deny = dialog.add_button(&Button::Deny.label("_"), gtk::ResponseType::Reject);
+    let deny = styled(dialog.add_button(&Button::Deny.label("_"), gtk::ResponseType::Reject), "suggested-action");
     dialog.set_default_response(gtk::ResponseType::Reject);
     deny.grab_focus();
     // Enter would otherwise press whichever button has the focus.
@@ -125,7 +126,7 @@ fn add_scope(column: &gtk::Box) -> impl Fn() -> Scope + use<> {
     let choice = |row, caption: &str, narrow: &str, wide: &str| {
         let narrow = gtk::RadioButton::with_mnemonic(narrow);
         let wide = gtk::RadioButton::with_mnemonic_from_widget(&narrow, wide);
-        grid.attach(&styled(gtk::Label::builder().label(caption).xalign(0.0).build(), "dim-label"), 0, row, 1, 1);
+        grid.attach(&styled(gtk::Label::builder().label(caption).xalign(0.0).build(), "sctl-aside"), 0, row, 1, 1);
         grid.attach(&narrow, 1, row, 1, 1);
         grid.attach(&wide, 2, row, 1, 1);
         wide
@@ -139,7 +140,10 @@ fn add_scope(column: &gtk::Box) -> impl Fn() -> Scope + use<> {
 fn quotation(lines: &[String]) -> gtk::Box {
     let list = gtk::Box::new(gtk::Orientation::Vertical, 0);
     for line in lines {
-        list.add(&text(line));
+        let line = text(line);
+        // The scroller works out its height from the narrowest that a line may get.
+        line.set_width_request(TEXT_WIDTH);
+        list.add(&line);
     }
     // However many lines there are, the buttons stay on screen.
     let scroller = gtk::ScrolledWindow::builder()
@@ -150,14 +154,14 @@ fn quotation(lines: &[String]) -> gtk::Box {
         .child(&list)
         .build();
     let quotation = gtk::Box::new(gtk::Orientation::Vertical, 4);
-    quotation.add(&styled(text(QUOTE_CAPTION), "dim-label"));
+    quotation.add(&styled(text(QUOTE_CAPTION), "sctl-aside"));
     quotation.add(&styled(scroller, "sctl-quote"));
     quotation
 }
 
 fn ticking_countdown(prompt: &Prompt) -> gtk::Label {
     let expires_at = prompt.expires_at;
-    let label = styled(text(&countdown(expires_at)), "dim-label");
+    let label = styled(text(&countdown(expires_at)), "sctl-aside");
     let shown = label.downgrade();
     glib::timeout_add_seconds_local(1, move || {
         shown.upgrade().map(|label| label.set_text(&countdown(expires_at))).is_some().into()

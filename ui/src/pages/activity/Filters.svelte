@@ -44,6 +44,6 @@ function set(field: Field, value: string): void {
 
 <style>
 select {
-  width: 134px;
+  width: 138px;
 }
 </style>

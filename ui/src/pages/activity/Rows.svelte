@@ -87,7 +87,7 @@ function onkeydown(event: KeyboardEvent): void {
       >
         <span class="clip muted">{row.at < midnight ? dayAndTime(row.at) : clockTime(row.at)}</span>
         <span class="clip">{row.client}</span>
-        <span class="clip">{row.summary}</span>
+        <span class="clip" title={row.summary}>{row.summary}</span>
         <span class="clip muted site">{row.site}</span>
         <Outcome code={row.outcome} />
       </div>
@@ -107,7 +107,7 @@ function onkeydown(event: KeyboardEvent): void {
 
 .line {
   display: grid;
-  grid-template-columns: 112px minmax(0, 1fr) minmax(0, 2.6fr) minmax(0, 1.3fr) 104px;
+  grid-template-columns: 112px minmax(0, 1fr) minmax(0, 3fr) minmax(0, 1.2fr) 100px;
   gap: 12px;
   align-items: center;
   padding: 0 16px;

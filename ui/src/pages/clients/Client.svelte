@@ -41,7 +41,7 @@ function choose(chosen: ToolSet[]): void {
     {#if unreadable || stale}
       <p class="muted">{unreadable ?? stale}</p>
     {:else}
-      <p class="muted clip" title={file}>{file}</p>
+      <p class="muted clip path" title={file}><bdi dir="ltr">{file}</bdi></p>
     {/if}
   </div>
   {#if !unreadable}
@@ -64,5 +64,11 @@ function choose(chosen: ToolSet[]): void {
 <style>
 button {
   width: 84px;
+}
+
+/* A path is cut at its start, which says least. */
+.path {
+  direction: rtl;
+  text-align: left;
 }
 </style>

@@ -23,6 +23,6 @@ const choices = $derived(new Map(offered.map((sets) => [sets.join(" + "), sets])
 <style>
 select {
   flex: none;
-  width: 200px;
+  width: 16.5em;
 }
 </style>
