@@ -69,6 +69,6 @@ export function describe({ link, address, instanceId }: Status): Description {
         const requests = link.waiting === 1 ? "1 request is" : `${link.waiting} requests are`;
         return { tone: "attention", headline: "Waiting for you", detail: `${requests} waiting for your answer.` };
       }
-      return { tone: "good", headline: "Connected", detail: "Agents can work in this browser through sctl." };
+      return { tone: "good", headline: "Connected", detail: "Agents can work in this browser." };
   }
 }

@@ -80,10 +80,14 @@ function armWhenSeen(buttons: HTMLButtonElement[]): void {
   restart();
 }
 
-/** Makes the window as tall as the question. One that is taller than the screen scrolls above the buttons. */
+/** Fits the window to the question. One that is taller than the screen scrolls above the buttons. */
 async function fitWindow(): Promise<void> {
+  const [frame, zoom] = await Promise.all([chrome.windows.getCurrent(), chrome.tabs.getZoom()]);
+  const { id = chrome.windows.WINDOW_ID_CURRENT, width = 0, height = 0 } = frame;
   const wanted = element("content").offsetHeight + element("footer").offsetHeight;
-  const { id = chrome.windows.WINDOW_ID_CURRENT, height = 0 } = await chrome.windows.getCurrent();
-  const fitted = height + Math.round((wanted - innerHeight) * (await chrome.tabs.getZoom()));
-  await chrome.windows.update(id, { height: Math.min(fitted, Math.round(screen.availHeight * 0.8)) }).catch(() => {});
+  const size = {
+    width: Math.ceil(width + (document.body.offsetWidth - innerWidth) * zoom),
+    height: Math.ceil(Math.min(height + (wanted + 1 - innerHeight) * zoom, screen.availHeight * 0.8)),
+  };
+  await chrome.windows.update(id, size).catch(() => {});
 }

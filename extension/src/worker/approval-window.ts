@@ -1,6 +1,6 @@
 import type { Answer, Prompt } from "../protocol.ts";
 
-const SIZE = { width: 500, height: 460 };
+const SIZE = { width: 520, height: 340 };
 
 type Question = { prompt: Prompt; url: string; windowId: Promise<number | undefined>; open: boolean };
 

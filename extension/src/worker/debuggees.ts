@@ -22,9 +22,8 @@ export class Debuggees {
     chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
       if (tabId !== undefined && this.#lastUsed.delete(tabId)) tell({ event: "detached", tabId, reason });
     });
-    // An attached tab can reach our pages with no command that names them, such as by going back.
-    chrome.webNavigation.onBeforeNavigate.addListener(({ tabId }) => this.#abandon(tabId, "own_page"), {
-      url: [{ urlPrefix: chrome.runtime.getURL("") }],
+    chrome.tabs.onUpdated.addListener((tabId, { url }) => {
+      if (isOwnPage(url)) this.#abandon(tabId, "own_page");
     });
   }
 
@@ -82,12 +81,14 @@ export class Debuggees {
     await chrome.debugger.attach({ tabId }, "1.3");
     this.#lastUsed.set(tabId, Date.now());
     // Checked once attached, and before any command, so that no navigation can slip in between.
-    const { url, pendingUrl } = await chrome.tabs.get(tabId);
+    const [{ url, pendingUrl }, visited] = await Promise.all([chrome.tabs.get(tabId), visitedUrls(tabId)]);
     if (isOwnPage(url) || isOwnPage(pendingUrl)) {
       this.#lastUsed.delete(tabId);
       await chrome.debugger.detach({ tabId });
       throw new Error(OWN_PAGE_REFUSAL);
     }
+    // Going back would reach such a page, and Chrome tells us only once it has loaded.
+    if (visited.some(isOwnPage)) await chrome.debugger.sendCommand({ tabId }, "Page.resetNavigationHistory");
   }
 
   #abandon(tabId: number, reason: string): void {
@@ -99,4 +100,10 @@ export class Debuggees {
   #inTurn<T>(tabId: number, start: () => Promise<T>): Promise<T> {
     return this.#attaching.get(tabId)?.then(start) ?? start();
   }
+}
+
+/** Chrome answers this without the page, so also for one that hangs. It refuses between two documents. */
+async function visitedUrls(tabId: number): Promise<string[]> {
+  const history = await chrome.debugger.sendCommand({ tabId }, "Page.getNavigationHistory").catch(() => undefined);
+  return (history as { entries: { url: string }[] } | undefined)?.entries.map(({ url }) => url) ?? [];
 }

@@ -8,7 +8,7 @@ import { Relay, reportBrowserEvents } from "./relay.ts";
 import { loadSettings } from "./settings.ts";
 import { Toolbar } from "./toolbar.ts";
 
-const WATCHDOG_MS = 3000;
+const WATCHDOG_SECONDS = 3;
 
 let link: Link | undefined;
 const tell = (message: Message): void => link?.tell(message);
@@ -26,15 +26,12 @@ chrome.runtime.onConnect.addListener((port) => {
 });
 
 // The alarm keeps the worker from idling out while it has no connection, and starts it again if it is stopped.
-chrome.alarms.onAlarm.addListener(watch);
-chrome.runtime.onStartup.addListener(watch);
-watch();
+// Chrome allows an unpacked extension so short a period.
+chrome.alarms.create("watchdog", { periodInMinutes: WATCHDOG_SECONDS / 60 }).catch(() => {});
+chrome.alarms.onAlarm.addListener(() => debuggees.releaseIdle());
+// Alarms need not survive the browser. Listening is what has Chrome start the worker.
+chrome.runtime.onStartup.addListener(() => {});
 start();
-
-function watch(): void {
-  chrome.alarms.create("watchdog", { when: Date.now() + WATCHDOG_MS }).catch(() => {});
-  debuggees.releaseIdle();
-}
 
 function obey(request: PopupRequest): void {
   if ("code" in request) link?.enterCode(request.code);

@@ -1,0 +1,107 @@
+// The extension's own pages and worker, reached through the test's CDP connection as a person would reach them.
+import { until } from "./until.mjs";
+
+const isWorker = ({ type, url }) => type === "service_worker" && /^chrome-extension:\/\/\w+\/worker\.js$/.test(url);
+const isApproval = ({ url }) => /^chrome-extension:\/\/\w+\/approval\.html/.test(url);
+const targets = async ({ cdp }) => (await cdp.send("Target.getTargets")).targetInfos;
+
+const findWorker = (browser) => until(async () => (await targets(browser)).find(isWorker), { what: "the worker" });
+
+export const extensionUrl = async (browser, path) => (await findWorker(browser)).url.replace("worker.js", path);
+
+export async function inWorker(browser, expression) {
+  const worker = await until(() => browser.cdp.attach(isWorker));
+  return worker.evaluate(expression).finally(worker.detach);
+}
+
+/** Stops the service worker, as Chrome may at any time. */
+export async function stopWorker(browser) {
+  await browser.cdp.send("Target.closeTarget", { targetId: (await findWorker(browser)).targetId });
+}
+
+export const badge = (browser) => inWorker(browser, "chrome.action.getBadgeText({})");
+
+export async function openPage(browser, url, options) {
+  const { targetId } = await browser.cdp.send("Target.createTarget", { url, ...options });
+  const page = drive(browser, await browser.cdp.attach((target) => target.targetId === targetId));
+  await until(() => page.evaluate('location.href !== "about:blank" && document.readyState === "complete"'));
+  return page;
+}
+
+/** The popup's page, in a tab. */
+export const openPopup = async (browser) => openPage(browser, await extensionUrl(browser, "popup.html"));
+
+/** Waits for the approval window to show a question. */
+export async function approvalWindow(browser) {
+  const page = drive(browser, await until(() => browser.cdp.attach(isApproval), { what: "the approval window" }));
+  await until(() => page.evaluate('document.activeElement.id === "deny"'));
+  return page;
+}
+
+export const noApprovalWindow = (browser) => until(async () => !(await targets(browser)).some(isApproval));
+
+/** Starts collecting what the extensions page lists under Errors. Gives a function that reads the list. */
+export async function watchErrorLog(browser) {
+  const page = await openPage(browser, "chrome://extensions/", { background: true });
+  await page.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+  const id = JSON.stringify(new URL(await extensionUrl(browser, "")).host);
+  await page.evaluate(
+    `chrome.developerPrivate.updateExtensionConfiguration({ extensionId: ${id}, errorCollection: true })`,
+  );
+  return async () => {
+    const { manifestErrors, runtimeErrors } = await page.evaluate(`chrome.developerPrivate.getExtensionInfo(${id})`);
+    return [...manifestErrors, ...runtimeErrors].map(({ message }) => message);
+  };
+}
+
+const KEY_CODES = { Enter: 13, Escape: 27, Tab: 9, " ": 32 };
+
+function drive(browser, page) {
+  // An answer closes the approval window, at times before Chrome has acknowledged the input.
+  const input = (method, events) => Promise.allSettled(events.map((event) => page.send(method, event)));
+  const text = () => page.evaluate("document.body.innerText");
+  return {
+    ...page,
+    text,
+    async shows(pattern) {
+      await until(async () => pattern.test(await text())).catch(async () => {
+        throw new Error(`The page never showed ${pattern}, but:\n${await text()}`);
+      });
+    },
+    /** Clicks the button, label or summary with this text, once it is enabled. */
+    async click(name) {
+      const locate = `[...document.querySelectorAll("button:enabled, label, summary")]
+        .find((control) => control.checkVisibility() && control.innerText.trim() === ${JSON.stringify(name)})
+        ?.getBoundingClientRect().toJSON()`;
+      let last;
+      const box = await until(
+        async () => {
+          const previous = last;
+          last = await page.evaluate(locate);
+          return last?.y === previous?.y && last;
+        },
+        { what: `the control "${name}"` },
+      );
+      const at = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: "left", clickCount: 1 };
+      await input(
+        "Input.dispatchMouseEvent",
+        ["mousePressed", "mouseReleased"].map((type) => ({ type, ...at })),
+      );
+    },
+    press(key) {
+      const event = { key, windowsVirtualKeyCode: KEY_CODES[key], text: { Enter: "\r", " ": " " }[key] };
+      return input(
+        "Input.dispatchKeyEvent",
+        ["keyDown", "keyUp"].map((type) => ({ type, ...event })),
+      );
+    },
+    /** Replaces the text of the field with this label, and presses Enter. */
+    async enter(label, value) {
+      await this.click(label);
+      await page.evaluate("document.activeElement.select()");
+      await page.send("Input.insertText", { text: value });
+      await this.press("Enter");
+    },
+    close: () => browser.cdp.send("Target.closeTarget", { targetId: page.targetId }),
+  };
+}
