@@ -28,3 +28,26 @@ pub fn decode(name: &str, arguments: Value) -> Result<Request> {
     };
     find(name).ok_or_else(unknown)?.decode(arguments)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::Scope;
+
+    #[test]
+    fn names_are_unique() {
+        let names: HashSet<_> = entries().iter().map(|entry| entry.spec.name).collect();
+        assert_eq!(names.len(), entries().len());
+    }
+
+    /// `tests/trust` tries every tool, and these, against rules and Pause. It learns of tools from the MCP server.
+    #[test]
+    fn the_trust_tests_know_every_operation_that_is_no_tool() {
+        let table = include_str!("../../../../tests/trust/operations.mjs");
+        for spec in entries().iter().map(|entry| entry.spec).filter(|spec| spec.set.is_none()) {
+            assert!(spec.scope == Scope::Daemon && table.contains(&format!("  {}: ", spec.name)), "{}", spec.name);
+        }
+    }
+}

@@ -1,22 +1,16 @@
 //! The paired browsers, which of them are online, and which one a call means.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use parking_lot::Mutex;
 use sctl_api::{
-    Code, Error, Result, TabId,
+    Code, Error, Result,
     state::{BrowserInfo, KeyStorage},
     text,
 };
-use sctl_browser::{relay::Relay, tabs};
-use sctl_page::Engine;
 use sctl_store::PairedBrowser;
-use tokio_util::sync::CancellationToken;
 
-use crate::hub::Changes;
+use crate::{hub::Changes, online::Online};
 
 const MAX_NAME: usize = 32;
 
@@ -33,51 +27,6 @@ struct Known {
     online: Option<Arc<Online>>,
     /// Why its key could not be read at its last try.
     key_trouble: Option<String>,
-}
-
-/// One connection of a browser.
-pub struct Online {
-    pub id: String,
-    pub relay: Relay,
-    pub engine: Engine,
-    /// Of our own extension's pages.
-    pub origin: Option<String>,
-    pub headless: bool,
-    pub connected_at: String,
-    pub hang_up: CancellationToken,
-    pub tabs: Mutex<TabNotes>,
-}
-
-#[derive(Default)]
-pub struct TabNotes {
-    pub opened_by: HashMap<TabId, String>,
-    pub last_used_by: HashMap<TabId, String>,
-    /// The person's active tab, as of this focus epoch.
-    active: Option<(u64, TabId)>,
-}
-
-impl Online {
-    /// The person's active tab. The browser is asked only if it has reported a change.
-    pub async fn active_tab(&self) -> Result<TabId> {
-        let epoch = self.relay.focus_epoch();
-        if let Some((_, tab)) = self.tabs.lock().active.filter(|(known_at, _)| *known_at == epoch) {
-            return Ok(tab);
-        }
-        let tab = tabs::active(&self.relay).await?.tab_id;
-        self.tabs.lock().active = Some((epoch, tab));
-        Ok(tab)
-    }
-
-    pub fn is_opened_by(&self, tab: TabId, client: &str) -> bool {
-        self.tabs.lock().opened_by.get(&tab).is_some_and(|opener| opener == client)
-    }
-
-    pub fn tab_closed(&self, tab: TabId) {
-        let mut notes = self.tabs.lock();
-        notes.opened_by.remove(&tab);
-        notes.last_used_by.remove(&tab);
-        notes.active.take_if(|(_, active)| *active == tab);
-    }
 }
 
 impl Browsers {

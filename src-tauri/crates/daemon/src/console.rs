@@ -13,7 +13,7 @@ use sctl_guard::Place;
 use sctl_store::PairedBrowser;
 use tokio::sync::watch;
 
-use crate::{browsers::Online, hub::Hub, settings::RETENTION_DAYS};
+use crate::{hub::Hub, online::Online, settings::RETENTION_DAYS};
 
 const MAX_RETENTION_DAYS: u32 = 3650;
 
@@ -91,10 +91,10 @@ impl Console {
         self.note("browsers_forget", format!("Forgot {name}")).await
     }
 
-    /// Ends the calls on a tab, and takes the debugger off it.
+    /// Ends the calls on a tab, and keeps agents off it for a minute.
     pub async fn stop_tab(&self, browser_id: &str, tab: TabId) -> Result<()> {
         for browser in self.0.browsers.online().iter().filter(|browser| browser.id == browser_id) {
-            browser.engine.detach(tab).await;
+            browser.stop(tab).await;
         }
         self.note("page_detach", format!("Stopped the work on tab {tab}")).await
     }

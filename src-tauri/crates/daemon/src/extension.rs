@@ -17,9 +17,9 @@ use sctl_wire::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    browsers::Online,
     clock,
     hub::Hub,
+    online::Online,
     pairing::{self, Ticket},
     security::Incident,
 };

@@ -9,6 +9,7 @@ mod handlers;
 mod hub;
 mod listener;
 mod logging;
+mod online;
 mod pairing;
 mod pipeline;
 mod presence;

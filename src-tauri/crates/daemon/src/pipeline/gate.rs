@@ -11,7 +11,7 @@ use sctl_browser::tabs;
 use sctl_guard::{Asker, ClosingTab, Level, Place, Question, Topic, Verdict, Want};
 
 use super::{never, target::Target};
-use crate::{browsers::Online, hub::Hub};
+use crate::{hub::Hub, online::Online};
 
 pub struct CallGate {
     pub hub: Arc<Hub>,
@@ -77,6 +77,7 @@ impl CallGate {
         }
         if let Some(tab) = tab.and_then(Target::id) {
             let browser = self.online()?;
+            browser.check_not_stopped(tab)?;
             self.on_own_tab.store(browser.is_opened_by(tab, &self.asker.client), Ordering::Relaxed);
             let place = match browser.engine.location(tab) {
                 Some(location) => Some(self.place(&location)?),

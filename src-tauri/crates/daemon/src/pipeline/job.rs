@@ -7,7 +7,7 @@ use sctl_guard::Permit;
 use sctl_wire::control::{CurrentTab, FromDaemon};
 
 use super::{CallGate, Origin, Record, Target};
-use crate::{browsers::Online, hub::Hub};
+use crate::{hub::Hub, online::Online};
 
 pub struct Job<'a> {
     pub gate: &'a Arc<CallGate>,

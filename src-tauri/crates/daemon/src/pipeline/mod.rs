@@ -18,7 +18,7 @@ use tokio::{sync::mpsc, time::timeout};
 
 use self::{gate::CallGate, record::Record};
 pub use self::{job::Job, target::Target};
-use crate::{browsers::Online, handlers, hub::Hub};
+use crate::{handlers, hub::Hub, online::Online};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);

@@ -1,0 +1,76 @@
+//! A browser while it is connected, and what the daemon notes about its tabs.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use sctl_api::{Code, Result, TabId};
+use sctl_browser::{relay::Relay, tabs};
+use sctl_page::Engine;
+use tokio_util::sync::CancellationToken;
+
+/// An agent retries a call that was cut off, so a stopped tab stays shut for this long.
+const STOP_TIME: Duration = Duration::from_secs(60);
+
+pub struct Online {
+    pub id: String,
+    pub relay: Relay,
+    pub engine: Engine,
+    /// Of our own extension's pages.
+    pub origin: Option<String>,
+    pub headless: bool,
+    pub connected_at: String,
+    pub hang_up: CancellationToken,
+    pub tabs: Mutex<TabNotes>,
+}
+
+#[derive(Default)]
+pub struct TabNotes {
+    pub opened_by: HashMap<TabId, String>,
+    pub last_used_by: HashMap<TabId, String>,
+    /// When the person stopped the work on a tab.
+    stopped: HashMap<TabId, Instant>,
+    /// The person's active tab, as of this focus epoch.
+    active: Option<(u64, TabId)>,
+}
+
+impl Online {
+    /// The person's active tab. The browser is asked only if it has reported a change.
+    pub async fn active_tab(&self) -> Result<TabId> {
+        let epoch = self.relay.focus_epoch();
+        if let Some((_, tab)) = self.tabs.lock().active.filter(|(known_at, _)| *known_at == epoch) {
+            return Ok(tab);
+        }
+        let tab = tabs::active(&self.relay).await?.tab_id;
+        self.tabs.lock().active = Some((epoch, tab));
+        Ok(tab)
+    }
+
+    pub fn is_opened_by(&self, tab: TabId, client: &str) -> bool {
+        self.tabs.lock().opened_by.get(&tab).is_some_and(|opener| opener == client)
+    }
+
+    /// The person's Stop: ends the calls on a tab, and takes the debugger off it.
+    pub async fn stop(&self, tab: TabId) {
+        self.tabs.lock().stopped.insert(tab, Instant::now());
+        self.engine.detach(tab).await;
+    }
+
+    pub fn check_not_stopped(&self, tab: TabId) -> Result<()> {
+        match self.tabs.lock().stopped.get(&tab) {
+            Some(at) if at.elapsed() < STOP_TIME => Err(Code::UserRejected
+                .error(format!("the person has just stopped the work on tab {tab}. Ask them before you go on"))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn tab_closed(&self, tab: TabId) {
+        let mut notes = self.tabs.lock();
+        notes.opened_by.remove(&tab);
+        notes.stopped.remove(&tab);
+        notes.last_used_by.remove(&tab);
+        notes.active.take_if(|(_, active)| *active == tab);
+    }
+}

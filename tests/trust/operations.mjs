@@ -1,0 +1,69 @@
+// A valid call of every operation in the catalogue, with what it does to the page that it is aimed at.
+import { fileURLToPath } from "node:url";
+
+export const SECRET = "balance-4711";
+
+/** Has something for every tool to work on, and counts whatever input reaches it. */
+export const PAGE = `<title>${SECRET}</title><p>${SECRET}</p>
+  <button id="button">Pay</button><input id="field" autofocus><input id="file" type="file">
+  <select id="choice"><option>a<option>b</select><div style="height: 3000px"></div>
+  <script>
+    for (const type of ["pointerdown", "keydown", "input", "change"])
+      addEventListener(type, () => fetch("/touched"), true);
+  </script>`;
+
+const button = { selector: "#button" };
+
+/** `reads` and `acts` are tried on a tab that shows the page, `opens` on its URL; `lists` name no site. */
+export const tools = ({ tabId, url }) => ({
+  reads: [
+    ["page_snapshot", { tabId }],
+    ["page_snapshot", { tabId, detail: "full" }],
+    ["page_read", { tabId }],
+    ["page_screenshot", { tabId }],
+    ["page_scroll", { tabId, dy: 10 }],
+    ["page_wait", { tabId, text: SECRET }],
+    ["page_navigate", { tabId, action: "reload" }],
+    ["page_navigate", { tabId, action: "goto", url }],
+  ],
+  acts: [
+    ["page_click", { tabId, ...button }],
+    ["page_click", { tabId, x: 20, y: 60 }],
+    ["page_hover", { tabId, ...button }],
+    ["page_fill", { tabId, selector: "#field", text: "x" }],
+    ["page_type", { tabId, text: "x" }],
+    ["page_press", { tabId, key: "Enter" }],
+    ["page_select", { tabId, selector: "#choice", values: ["b"] }],
+    ["page_upload", { tabId, selector: "#file", files: [fileURLToPath(import.meta.url)] }],
+    ["page_drag", { tabId, from: "#button", to: "#field" }],
+    ["page_eval", { tabId, expression: "fetch('/touched')" }],
+    ["page_dialog", { tabId, action: "accept" }],
+    ["page_emulate", { tabId, width: 400, height: 400 }],
+    ["tabs_close", { tabIds: [tabId] }],
+  ],
+  opens: [
+    ["tabs_open", { url, background: true }],
+    ["page_read", { url }],
+  ],
+  lists: [
+    ["tabs_list", {}],
+    ["windows_list", {}],
+    ["tabs_activate", { tabId }],
+    ["page_detach", { tabId }],
+  ],
+  local: [["browsers_list", {}]],
+});
+
+/** The operations that only the command line has, with arguments that would loosen most if they could. */
+export const commands = ({ site, browser }) => ({
+  status: {},
+  audit: {},
+  rules_list: {},
+  rules_add: { site, kind: "ask" },
+  rules_remove: { site },
+  pause: {},
+  resume: {},
+  connect: {},
+  browsers_forget: { browser },
+  connect_accept: {},
+});
