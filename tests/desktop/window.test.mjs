@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { until } from "../support/stack.mjs";
 import { driveApp } from "./support/app.mjs";
+import { findDialog } from "./support/dialog.mjs";
 import { startScene } from "./support/scene.mjs";
 
 const HOSTILE = `<img src=x onerror="document.title='run'"><b>bold</b>`;
@@ -127,10 +128,9 @@ test("activity is filtered, searched and explained", async () => {
 });
 
 test("export saves the rows that the filters show", async () => {
-  const file = join(s.desktop.home, "bank calls.jsonl");
+  const file = join(s.desktop.home, "sctl-activity.jsonl");
   await window.click("Export JSON Lines");
-  await s.desktop.press(await s.desktop.window("Export"), "ctrl+a");
-  await s.desktop.xdotool("type", `${file}\n`);
+  await (await findDialog(s.desktop, "Export")).answer("Return");
   await window.sees("Exported 2 rows");
   const saved = readFileSync(file, "utf8").trim().split("\n").map(JSON.parse);
   assert.deepEqual(saved.map((row) => row.outcome).sort(), ["BLOCKED", "ok"]);
@@ -182,7 +182,7 @@ test("settings change start at login and retention, and clear the log after aski
   await window.click("Start at login");
   await until(async () => !(await s.tray.item("Start at login")).ticked);
 
-  await window.select("Keep activity for", "7");
+  await window.select("Keep activity for", "30");
   await window.click("Cancel");
   await until(async () => (await window.property("Keep activity for", "value")) === "90");
   await window.select("Keep activity for", "7");

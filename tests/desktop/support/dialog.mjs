@@ -5,10 +5,10 @@ export const DIALOG = "sctl request";
 /** The access keys of the dialog's controls. */
 export const keys = { deny: "alt+d", readOnly: "alt+r", allow: "alt+a", always: "alt+w", everySite: "alt+e" };
 
-/** Waits for the approval dialog. */
-export async function findDialog(desktop) {
-  const id = await desktop.window(DIALOG);
-  const isOpen = async () => (await desktop.windows(DIALOG)).includes(id);
+/** Waits for a native dialog, by default the one for approvals. */
+export async function findDialog(desktop, title = DIALOG) {
+  const id = await desktop.window(title);
+  const isOpen = async () => (await desktop.windows(title)).includes(id);
 
   /** Repeats an input until the dialog closes, because its granting buttons start dead. */
   const repeat = (input) =>

@@ -65,6 +65,7 @@ pub fn alert(title: &str, message: &str) {
         .window_position(gtk::WindowPosition::Center)
         .build();
     dialog.run();
+    dialog.close();
 }
 
 pub async fn choose_save_path(name: String) -> Option<PathBuf> {
@@ -74,9 +75,8 @@ pub async fn choose_save_path(name: String) -> Option<PathBuf> {
             .action(gtk::FileChooserAction::Save)
             .do_overwrite_confirmation(true)
             .build();
-        if let Some(folder) = glib::user_special_dir(glib::UserDirectory::Downloads) {
-            chooser.set_current_folder(folder);
-        }
+        chooser
+            .set_current_folder(glib::user_special_dir(glib::UserDirectory::Downloads).unwrap_or_else(glib::home_dir));
         chooser.set_current_name(&name);
         (chooser.run_future().await == gtk::ResponseType::Accept).then(|| chooser.filename())?
     })

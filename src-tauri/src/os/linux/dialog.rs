@@ -62,6 +62,8 @@ fn build(prompt: &Prompt) -> (gtk::Dialog, impl Fn(gtk::ResponseType) -> Answer 
         .build();
     dialog.set_keep_above(true);
     dialog.stick();
+    // In a group of its own, it can be answered while a modal file chooser is open.
+    gtk::WindowGroup::new().add_window(&dialog);
     if let Some(accessible) = dialog.accessible() {
         accessible.set_role(gtk::atk::Role::Alert);
         accessible.set_description(&format!("{} {}", prompt.title, prompt.body));

@@ -33,19 +33,19 @@ $effect(() => {
 
 <div class="chart card row">
   <div class="total">
-    <strong>{count(total, "call")}</strong>
+    <strong>{count(total, "event")}</strong>
     <select aria-label="Period of the chart" bind:value={step}>
       {#each spans as span (span.step)}
         <option value={span.step}>{span.label}</option>
       {/each}
     </select>
   </div>
-  <div class="bars grow" role="img" aria-label="Calls over time, {total} in all">
+  <div class="bars grow" role="img" aria-label="Calls and other events over time, {total} in all">
     {#each chart.calls as calls, index}
       <div
         class={{ none: calls === 0 }}
         style:height="{(100 * calls) / peak}%"
-        title="{dayAndTime(chart.from + index * chart.step)}: {count(calls, "call")}"
+        title="{dayAndTime(chart.from + index * chart.step)}: {count(calls, "event")}"
       ></div>
     {/each}
   </div>

@@ -1,6 +1,15 @@
+<script lang="ts" module>
+// Commands run side by side, but leaving this view and coming straight back must end with pairing open.
+let lastSwitch = Promise.resolve(true);
+
+function switchPairing(action: "openPairing" | "closePairing"): void {
+  lastSwitch = lastSwitch.then(() => perform({ do: action }));
+}
+</script>
+
 <script lang="ts">
 import { onMount, untrack } from "svelte";
-import type { Overview } from "../../bindings.ts";
+import type { BrowserInfo, Overview } from "../../bindings.ts";
 import { nowBySecond } from "../../clock.ts";
 import Copy from "../../components/Copy.svelte";
 import Icon from "../../components/Icon.svelte";
@@ -9,16 +18,20 @@ import { perform } from "../../session.svelte.ts";
 
 const { overview, onpaired }: { overview: Overview; onpaired: (name: string) => void } = $props();
 
-const known = untrack(() => new Set(overview.browsers.map((browser) => browser.info.id)));
-const arrived = $derived(overview.browsers.find((browser) => !known.has(browser.info.id))?.info.name);
+const known = untrack(() => new Map(overview.browsers.map(({ info }) => [info.id, info.connectedAt])));
+let accepted = $state(false);
+// A browser that lost its key is paired again under its old ID.
+const isNew = ({ id, online, connectedAt }: BrowserInfo): boolean =>
+  !known.has(id) || (accepted && online && connectedAt !== known.get(id));
+const arrived = $derived(overview.browsers.find(({ info }) => isNew(info))?.info.name);
 const secondsLeft = $derived(Math.max(0, Math.ceil(((overview.pairing?.expiresAt ?? 0) - nowBySecond()) / 1000)));
 const needsCode = $derived(secondsLeft === 0);
 
 $effect(() => {
   if (arrived !== undefined) untrack(() => onpaired(arrived));
-  else if (needsCode) untrack(() => perform({ do: "openPairing" }));
+  else if (needsCode) switchPairing("openPairing");
 });
-onMount(() => () => perform({ do: "closePairing" }));
+onMount(() => () => switchPairing("closePairing"));
 </script>
 
 <ol class="card">
@@ -61,7 +74,7 @@ onMount(() => () => perform({ do: "closePairing" }));
             type="button"
             class="primary"
             aria-label="Pair {offer.name}"
-            onclick={() => perform({ do: "acceptOffer", id: offer.id })}
+            onclick={async () => (accepted = await perform({ do: "acceptOffer", id: offer.id }))}
           >
             Pair
           </button>
