@@ -1,15 +1,26 @@
 // The agent: what Rust can call in a frame's isolated world.
 
+import { useChannel } from "./act/effects.ts";
+
+export { abandon, arrived, finish, hovered, linger, typed } from "./act/action.ts";
+export { prepareFill, selectionTaken } from "./act/fill.ts";
+export { aimKeys } from "./act/keyboard.ts";
+export { aimAtElement, aimAtPoint, passOut, scrollToElement } from "./act/pointer.ts";
+export { prepareSelect } from "./act/select.ts";
+export { addBytes, beginUpload, endFile, handOver, prepareUpload, uploadInput } from "./act/upload.ts";
+export { boxOut, frameElement, mask, painted, unmask, view } from "./act/view.ts";
+export { loaded, waitFor } from "./act/wait.ts";
 export * from "./read/index.ts";
 export { elementOf, idOf } from "./refs.ts";
 export { identify } from "./target.ts";
 
-const instance = crypto.getRandomValues(new Uint32Array(1))[0];
+const [instance = 0] = crypto.getRandomValues(new Uint32Array(1));
 
-export function hello(_channel: string): { instance: number | undefined; origin: string } {
+export function hello(channel: string): { instance: number; origin: string } {
+  useChannel(channel);
   return { instance, origin: self.origin };
 }
 
-export function title(): string {
-  return document.title;
-}
+export const title = (): string => document.title;
+
+export const isMac = (): boolean => navigator.platform.startsWith("Mac");

@@ -1,0 +1,128 @@
+// One action at a time: begun when its target is ready, finished when what it set off has run.
+
+import { collectChanges, describe, watchChanges } from "../read/index.ts";
+import { later, pause } from "./clock.ts";
+import { Effects } from "./effects.ts";
+
+/** The longest timer that an action waits for. */
+export const HORIZON_MS = 500;
+/** If the daemon goes away, the page gets its events back after this long. */
+const ABANDONED_AFTER_MS = 15_000;
+
+export interface Plan {
+  target?: Element;
+  /** The input events that the action consists of. */
+  causes: string[];
+  horizon?: number;
+  /** Runs when the daemon says go, for an action that needs no input from the browser. */
+  perform?(): void;
+  /** Runs once the input has arrived. */
+  follow?(): void | Promise<void>;
+  /** What the page kept, if that is not what it was given. */
+  readBack?(): string | undefined;
+}
+
+export interface Outcome {
+  title: string;
+  changes: string;
+  sent: number;
+  value?: string;
+  /** The input was kept from the page, because it would have gone elsewhere. */
+  missed?: string;
+}
+
+export let current: Action | undefined;
+
+export class Action {
+  missed: string | undefined;
+  /** Whether the pointer has come to the target. */
+  hovered = false;
+  /** Key presses and insertions that have arrived. */
+  typed = 0;
+  readonly effects: Effects;
+  readonly #plan: Plan;
+  readonly #guards = new AbortController();
+  readonly #arrival = Promise.withResolvers<void>();
+  readonly #over = new AbortController();
+  #outcome: Promise<Outcome> | undefined;
+
+  constructor(plan: Plan) {
+    current?.stop();
+    current = this;
+    this.#plan = plan;
+    watchChanges(plan.target);
+    this.effects = new Effects(plan.horizon ?? HORIZON_MS, plan.causes);
+    later(() => this.stop(), ABANDONED_AFTER_MS, this.#over.signal);
+  }
+
+  /** Hears the browser's events ahead of the page's elements, until the input has arrived. */
+  guard<K extends keyof WindowEventMap>(types: K[], listener: (event: WindowEventMap[K]) => void): void {
+    const options = { capture: true, signal: this.#guards.signal };
+    for (const type of types) addEventListener(type, (event) => event.isTrusted && listener(event), options);
+  }
+
+  arrived(): void {
+    this.#arrival.resolve();
+  }
+
+  /** Asked again after a dialog, it gives the same outcome. */
+  finish(): Promise<Outcome> {
+    this.#outcome ??= this.#conclude();
+    return this.#outcome;
+  }
+
+  stop(): void {
+    this.#over.abort();
+    this.#guards.abort();
+    this.effects.stop();
+    this.arrived();
+  }
+
+  async #conclude(): Promise<Outcome> {
+    const { perform, follow, readBack } = this.#plan;
+    try {
+      if (perform) {
+        this.effects.heat();
+        perform();
+      } else {
+        await this.#arrival.promise;
+      }
+      // The last event's task is still running.
+      await pause();
+      this.#guards.abort();
+      if (!this.missed && !this.#over.signal.aborted) {
+        await follow?.();
+        await this.effects.settle();
+      }
+      const changes = current === this ? collectChanges() : "";
+      return { title: document.title, changes, sent: this.effects.sent, value: readBack?.(), missed: this.missed };
+    } finally {
+      this.stop();
+    }
+  }
+}
+
+export function suppress(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** For the audit log: `button “Send”`. */
+export function labelOf(element: Element): string {
+  const { role, name } = describe(element);
+  const kind = role && role !== "generic" ? role : "element";
+  return name ? `${kind} “${name.slice(0, 80)}”` : kind;
+}
+
+export const finish = (): Promise<Outcome> | undefined => current?.finish();
+export const arrived = (): void => current?.arrived();
+export const abandon = (): void => current?.stop();
+export const hovered = (): boolean => current?.hovered ?? false;
+export const typed = (): number => current?.typed ?? 0;
+
+/** Watches on, because the daemon saw a request that the probe did not. */
+export function linger(): void {
+  const action = new Action({ causes: [], perform() {} });
+  // One timer belongs to the watch for changes.
+  action.effects.hold(1);
+}

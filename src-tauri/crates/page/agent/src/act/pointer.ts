@@ -1,0 +1,213 @@
+// Aims the pointer, and keeps a press that would miss from reaching the page.
+
+import { fail } from "../fault.ts";
+import { boxOf, closest, isConnected, localName } from "../read/dom.ts";
+import { idOf } from "../refs.ts";
+import { find, queryAll, type Target } from "../target.ts";
+import { Action, labelOf, suppress } from "./action.ts";
+import { isUnmet, later, nextFrame, poll, type Unmet } from "./clock.ts";
+import { enabled, isShown, mayMove, noteMovement, sinceScroll, stable, visible, whenReady } from "./conditions.ts";
+import * as geometry from "./geometry.ts";
+import { areasInView, belongsTo, bringIntoView, elementAt, isInside, type Point, pointIn, tagOf } from "./geometry.ts";
+
+export interface Gesture {
+  kind: "click" | "hover" | "drag" | "drop" | "wheel";
+  presses: number;
+  /** A middle click pastes on Linux. */
+  middle: boolean;
+}
+
+interface Aim extends Point {
+  label: string;
+  /** The point lies in this `<iframe>`, and is in its document's pixels. Nothing has begun here. */
+  frame?: number;
+  editable?: boolean;
+}
+
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"] as const;
+const CAUSES = { click: [...PRESS_EVENTS], hover: ["pointerover", "pointerout", "pointermove"], drag: ["pointerup", "drop", "dragend"], drop: [], wheel: ["wheel", "scroll"] };
+const ALIGNMENTS = ["center", "end", "start"] as const;
+/** After a wheel turn, only lazy loading is worth waiting for. */
+const WHEEL_HORIZON_MS = 100;
+const LONGEST_SCROLL_MS = 1000;
+
+/** `retry` counts the attempts that the frames around this one have refused. */
+export function aimAtElement(target: Target, gesture: Gesture, retry: number, patience: number): Promise<Aim | Unmet> {
+  let realigned = false;
+  return whenReady<Aim>(target, patience, async (first) => {
+    if (first instanceof HTMLOptionElement && closest(first, "select") && !isShown(first)) {
+      fail("INVALID_REQUEST", "an option of a closed <select> takes no pointer; use page_select on the <select>");
+    }
+    const usable = (element: Element) =>
+      visible(surfaceOf(element)) ?? (gesture.kind === "click" || gesture.kind === "drag" ? enabled(element) : undefined);
+    const unusable = usable(first);
+    if (unusable) return unusable;
+
+    if (retry > 0) geometry.scrollTo(first, ALIGNMENTS[(retry - 1) % ALIGNMENTS.length] ?? "center");
+    let scrolled = bringIntoView(surfaceOf(first));
+    let point = reach(first);
+    if (isUnmet(point) && !realigned) {
+      realigned = true;
+      // Another part of the viewport may be clear of the sticky bar or banner.
+      const before = boxOf(first);
+      for (const block of [...ALIGNMENTS, "center"] as const) {
+        geometry.scrollTo(first, block);
+        point = reach(first);
+        if (!isUnmet(point)) break;
+      }
+      scrolled ||= !geometry.sameBox(before, boxOf(first));
+    }
+    // Lists make way for what is dragged over them, so a drop cannot wait for stillness.
+    if (!scrolled && (gesture.kind === "drop" || !mayMove(first))) {
+      return isUnmet(point) ? point : begin(first, point, gesture, target);
+    }
+    // This also lets scroll events run first, which would otherwise close a menu that the click opens.
+    const moving = await stable(first, () => find(target));
+    const element = find(target);
+    if (moving || !element) return moving ?? noteMovement(first);
+    point = usable(element) ?? reach(element);
+    return isUnmet(point) ? point : begin(element, point, gesture, target);
+  });
+}
+
+/** A null point is the viewport's center. */
+export function aimAtPoint(given: Point | null, gesture: Gesture): Aim {
+  const point = given ?? pointIn(geometry.viewport());
+  const hit = elementAt(point);
+  if (!hit) {
+    fail("INVALID_REQUEST", `x,y lies outside the viewport, which is ${innerWidth}×${innerHeight} CSS pixels; scroll first`);
+  }
+  return begin(hit, point, gesture);
+}
+
+/** Carries a point from an `<iframe>`'s document into this one, if the pointer would get through to the frame. */
+export function passOut(frame: number, inner: Point, patience: number): Promise<Point | Unmet> {
+  return poll<Point>(patience, async () => {
+    const element = find(frame) as Element;
+    const moving = mayMove(element) ? await stable(element, () => element) : undefined;
+    if (moving) return moving;
+    const { x, y, scaleX, scaleY } = geometry.projection(element);
+    const point = { x: x + inner.x * scaleX, y: y + inner.y * scaleY };
+    const hit = elementAt(point);
+    if (hit === element) return onScreen(point);
+    return { unmet: hit ? `the element is obscured by ${tagOf(hit)}` : "the element's frame is outside the viewport" };
+  });
+}
+
+/** A styled checkbox hides its input, and shows its label. */
+function surfaceOf(element: Element): Element {
+  if (!(element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) && isShown(element))) return element;
+  const box = boxOf(element);
+  const tucked = box.width <= 1 || box.height <= 1 || box.right + scrollX <= 0 || getComputedStyle(element).pointerEvents === "none";
+  return (tucked && [...(element.labels ?? [])].find((label) => !visible(label))) || element;
+}
+
+function reach(element: Element): Point | Unmet {
+  const areas = areasInView(surfaceOf(element));
+  let cover: Element | null = null;
+  for (const area of areas) {
+    const hit = elementAt(pointIn(area));
+    if (belongsTo(hit, element)) return pointIn(area);
+    cover ??= hit;
+  }
+  // Nothing covers the center of a ring, or of a label that has a link there, yet the element is elsewhere.
+  if (areas[0] && cover && (isInside(element, cover) || isInside(cover, surfaceOf(element)))) {
+    const steps = [0.5, 0.3, 0.7, 0.1, 0.9, 0.02, 0.98];
+    const points = steps.flatMap((down) => steps.map((across) => pointIn(areas[0] as DOMRect, across, down)));
+    const point = points.find((point) => belongsTo(elementAt(point), element));
+    if (point) return point;
+  }
+  return { unmet: cover ? `the element is obscured by ${tagOf(cover)}` : "the element stays outside the viewport" };
+}
+
+/** Input is measured from the visual viewport, which a phone's can leave behind. */
+function onScreen({ x, y }: Point): Point {
+  const view = geometry.viewport();
+  return { x: x - view.left, y: y - view.top };
+}
+
+function begin(element: Element, point: Point, gesture: Gesture, target?: Target): Aim {
+  const hit = elementAt(point) ?? element;
+  const label = labelOf(element);
+  if (geometry.isFrame(hit)) {
+    const { x, y, scaleX, scaleY } = geometry.projection(hit);
+    return { x: (point.x - x) / scaleX, y: (point.y - y) / scaleY, label, frame: idOf(hit) };
+  }
+  const editable = geometry.lineage(hit).some((step) => step.matches?.(":read-write") || (step as { editContext?: object }).editContext);
+  if (gesture.kind !== "drop") {
+    const wheel = gesture.kind === "wheel";
+    const action = new Action({
+      target: element,
+      causes: CAUSES[gesture.kind],
+      horizon: wheel ? WHEEL_HORIZON_MS : undefined,
+      follow: wheel ? scrollEnded : undefined,
+    });
+    guard(action, element, gesture, target);
+    if (gesture.middle && !editable) action.guard(["paste"], suppress);
+  }
+  return { ...onScreen(point), label, editable };
+}
+
+async function scrollEnded(): Promise<void> {
+  const began = performance.now();
+  await nextFrame();
+  while ((await nextFrame()) && sinceScroll() < 40 && performance.now() - began < LONGEST_SCROLL_MS);
+}
+
+function guard(action: Action, first: Element, gesture: Gesture, target?: Target): void {
+  let element = first;
+  let presses = 0;
+  let blocked = false;
+  let survivedPress = false;
+
+  /** Why an event here would not be one on the target. */
+  const objection = (event: MouseEvent): string | undefined => {
+    if (target === undefined) return undefined;
+    const hit = elementAt({ x: event.clientX, y: event.clientY });
+    if (!isConnected(element)) {
+      const again = typeof target === "string" ? queryAll(target) : [];
+      // The first click of a double click often renders its target again.
+      const twin = presses > 0 ? geometry.lineage(hit).find((step) => localName(step) === localName(element)) : undefined;
+      element = (again.length === 1 ? again[0] : twin && tagOf(twin) === tagOf(element) ? twin : undefined) ?? element;
+    }
+    if (belongsTo(hit, element)) return gesture.kind === "hover" ? undefined : enabled(element)?.unmet;
+    if (!isConnected(element)) return "the element is not attached";
+    const covered = hit && !isInside(element, hit) && geometry.sameBox(box, boxOf(element));
+    return covered ? `the element is obscured by ${tagOf(hit)}` : noteMovement(element).unmet;
+  };
+  const box = boxOf(first);
+
+  action.guard(["pointermove"], () => {
+    action.hovered = true;
+  });
+  if (gesture.presses === 0) return;
+  action.guard([...PRESS_EVENTS], (event) => {
+    if (event.type === "pointerdown") {
+      const reason = blocked ? undefined : objection(event);
+      // Once a press has landed, the action must not be tried again.
+      if (reason && presses === 0) action.missed = reason;
+      blocked ||= reason !== undefined;
+      presses++;
+      later(() => {
+        survivedPress = isConnected(element);
+      });
+    } else if (event.type === "pointerup") {
+      // Rendered again between press and release, by something else than the press: no click would follow.
+      const lost = gesture.kind === "click" && presses === 1 && !blocked && survivedPress && !isConnected(element);
+      if (lost && typeof target === "string" && !objection(event)) {
+        action.missed = "the element is not stable (it keeps being replaced)";
+        blocked = true;
+      }
+      if (presses >= gesture.presses && gesture.kind === "click") action.arrived();
+    }
+    if (blocked) suppress(event);
+  });
+}
+
+export function scrollToElement(target: Target, patience: number): Promise<{ label: string } | Unmet> {
+  return whenReady(target, patience, (element) => {
+    const perform = () => void bringIntoView(element);
+    new Action({ target: element, causes: CAUSES.wheel, horizon: WHEEL_HORIZON_MS, perform, follow: scrollEnded });
+    return { label: labelOf(element) };
+  });
+}
