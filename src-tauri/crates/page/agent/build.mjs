@@ -1,13 +1,8 @@
 import { build } from "esbuild";
 
-// Each file declares `bundle`, the exports of its entry point.
-await build({
-  entryPoints: { agent: "src/index.ts", probe: "src/main-world/probe.ts" },
-  outdir: process.argv[2],
-  bundle: true,
-  minify: true,
-  format: "iife",
-  globalName: "bundle",
-  target: "chrome125",
-  logLevel: "warning",
-});
+const options = { outdir: process.argv[2], bundle: true, minify: true, format: "iife", target: "chrome125" };
+
+// This one declares `bundle`, its exports.
+await build({ ...options, entryPoints: { agent: "src/index.ts" }, globalName: "bundle" });
+// These call `provide`, because the code for real exports would call built-ins that a page can overwrite.
+await build({ ...options, entryPoints: ["src/main-world/probe.ts", "src/main-world/serialize.ts"] });

@@ -3,7 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use sctl_api::{Error, Location};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -129,6 +132,11 @@ impl Frame {
         async move { sent.await?.parse() }
     }
 
+    /// Queues a call whose outcome does not matter.
+    pub fn tell(&self, function: &str) {
+        drop(self.call::<IgnoredAny>(function, json!([])));
+    }
+
     /// The short, tab-wide number of the element that the agent knows as `element`. It is shown after an `e`.
     pub fn reference(&self, element: u32) -> u64 {
         let next = &*self.tab.options.next_ref;
@@ -138,33 +146,34 @@ impl Frame {
         }
     }
 
-    /// CDP's description of an element (`DOM.Node`).
+    /// Runs a function with the agent as `this`, and gives CDP's handle of the object that it returns, to be released.
+    pub async fn object(&self, function: &str, argument: Value) -> Result<Option<String>> {
+        let params = json!({"objectId": self.world.agent, "functionDeclaration": function, "arguments": [argument]});
+        Ok(self.send::<Evaluation<Remote>>("Runtime.callFunctionOn", params).await?.checked()?.object_id)
+    }
+
+    /// CDP's description of an element (`DOM.Node`), or null if it has left the document.
     pub async fn node(&self, element: u32) -> Result<Value> {
-        let params = json!({
-            "objectId": self.world.agent,
-            "functionDeclaration": "function(id){return this.elementOf(id)}",
-            "arguments": [{"value": element}],
-        });
-        let found: Evaluation<Remote> = self.send("Runtime.callFunctionOn", params).await?;
-        let Some(object) = found.checked()?.object_id else { return Ok(Value::Null) };
+        let found = self.object("function(id){return this.elementOf(id)}", json!({"value": element}));
+        let Some(object) = found.await? else { return Ok(Value::Null) };
         let described = self.send::<Value>("DOM.describeNode", json!({"objectId": object}));
         self.release(&object);
         Ok(described.await?["node"].take())
     }
 
-    /// The agent's number for a node that CDP names.
-    pub async fn element(&self, backend_node: i64) -> Result<u32> {
+    /// Runs a function with the agent as `this`, on a node that CDP names.
+    pub async fn with_node<T: DeserializeOwned>(&self, backend_node: i64, function: &str) -> Result<T> {
         let node = json!({"backendNodeId": backend_node, "executionContextId": self.world.context});
         let resolved: Value = self.send("DOM.resolveNode", node).await?;
         let object = resolved["object"]["objectId"].as_str().ok_or(Fault::Gone)?;
         let params = json!({
             "objectId": self.world.agent,
-            "functionDeclaration": "function(element){return this.idOf(element)}",
+            "functionDeclaration": function,
             "arguments": [{"objectId": object}],
         });
-        let numbered = self.send::<Evaluation<Returned>>("Runtime.callFunctionOn", params);
+        let answer = self.send::<Evaluation<Returned>>("Runtime.callFunctionOn", params);
         self.release(object);
-        numbered.await?.parse()
+        answer.await?.parse()
     }
 
     pub fn release(&self, object: &str) {
@@ -185,7 +194,8 @@ pub(crate) async fn owner(tab: &Arc<Tab>, frame: &str) -> Result<Option<(Frame, 
     let Some(parent) = tab.state.lock().frames.get(frame).ok_or(Fault::Gone)?.parent.clone() else { return Ok(None) };
     let parent = Frame::open(tab, &parent).await?;
     let owner: Value = parent.send("DOM.getFrameOwner", json!({"frameId": frame})).await?;
-    let iframe = parent.element(owner["backendNodeId"].as_i64().ok_or(Fault::Gone)?).await?;
+    let node = owner["backendNodeId"].as_i64().ok_or(Fault::Gone)?;
+    let iframe = parent.with_node(node, "function(element){return this.idOf(element)}").await?;
     Ok(Some((parent, iframe)))
 }
 
@@ -205,9 +215,12 @@ async fn install(tab: &Tab, id: &str, session: Option<&str>, document: u64) -> R
         execution_context_id: i64,
     }
     #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
     struct Hello {
         instance: u32,
         origin: String,
+        url_origin: String,
+        mac: bool,
     }
     // A symbol, because elements with an id become globals of an isolated world too.
     const SLOT: &str = "globalThis[Symbol.for('sctl')]";
@@ -229,8 +242,8 @@ async fn install(tab: &Tab, id: &str, session: Option<&str>, document: u64) -> R
     let mut state = tab.state.lock();
     let frame = state.frames.get_mut(id).filter(|frame| frame.document == document).ok_or(Fault::Gone)?;
     let agent = agent.checked()?.object_id.ok_or(Fault::Gone)?;
-    let Hello { instance, origin } = hello.parse()?;
-    let world = World { context, agent, origin };
+    let Hello { instance, origin, url_origin, mac } = hello.parse()?;
+    let world = World { context, agent, origin, url_origin, mac };
     frame.enter(world.clone(), instance);
     Ok(world)
 }

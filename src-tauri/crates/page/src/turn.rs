@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use sctl_api::{Code, Error, FrameUse, Location, Reply, ops::page::Locator, text};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::{
@@ -19,6 +19,8 @@ pub(crate) struct Turn {
     pub tab: Arc<Tab>,
     pub context: Context,
     pub progress: Arc<Mutex<Progress>>,
+    /// The frame whose agent may be in the middle of an action.
+    pub acting: Mutex<Option<Frame>>,
 }
 
 /// How far a call has got. It outlives the call's attempts.
@@ -28,6 +30,13 @@ pub(crate) struct Progress {
     pub unmet: String,
     /// Input has been sent, so the call must not start over.
     pub acted: bool,
+    /// Characters that have been typed, and how many of them before the agent began its count.
+    pub typed: usize,
+    pub typed_uncounted: usize,
+    /// A script's result.
+    pub value: Option<Value>,
+    /// The type and number of the dialog that has been answered.
+    pub answered: Option<(String, u64)>,
     pub summary: Option<String>,
 }
 
@@ -38,15 +47,27 @@ impl Turn {
             state.idle_since = None;
             state.seen = Seen::default();
         }
-        Self { tab, context, progress }
+        Self { tab, context, progress, acting: Mutex::default() }
     }
 
     pub fn waiting(&self, unmet: impl Into<String>) {
         self.progress.lock().unmet = unmet.into();
     }
 
+    pub fn has_acted(&self) -> bool {
+        self.progress.lock().acted
+    }
+
     pub fn page(&self) -> Location {
         self.tab.state.lock().page()
+    }
+
+    /// The page's location, complete with who made an `about:` document, which only the agent can tell.
+    pub async fn located(&self) -> Result<Location> {
+        if self.page().url.starts_with("about:") {
+            self.any_main().await?;
+        }
+        Ok(self.page())
     }
 
     /// The main document, whatever the gate thinks of it.
@@ -57,11 +78,7 @@ impl Turn {
 
     /// The main document, if the gate lets this call work on it.
     pub async fn main(&self) -> Result<Frame> {
-        // Only the agent can tell who made an `about:` document.
-        let page = self.page();
-        if !page.url.starts_with("about:") {
-            self.context.gate.page(&page)?;
-        }
+        self.context.gate.page(&self.located().await?)?;
         let main = self.any_main().await?;
         self.allow(&main, FrameUse::See)?;
         Ok(main)
@@ -83,6 +100,17 @@ impl Turn {
         self.lineage(frame).is_ok_and(|(page, nested)| {
             gate.shows(&page) && nested.iter().all(|location| gate.frame(&page, location, FrameUse::See).is_ok())
         })
+    }
+
+    /// The frames that the gate keeps out of sight.
+    pub fn hidden_frames(&self) -> Vec<String> {
+        let state = self.tab.state.lock();
+        let page = state.page();
+        let frames = state.frames.keys().filter(|id| **id != state.main);
+        let frames: Vec<_> = frames.map(|id| (id.clone(), state.location(id))).collect();
+        drop(state);
+        let hidden = |location: &Location| self.context.gate.frame(&page, location, FrameUse::See).is_err();
+        frames.into_iter().filter_map(|(id, location)| hidden(&location).then_some(id)).collect()
     }
 
     /// The element's frame and its number there, without waiting for it.
@@ -131,7 +159,15 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.tab.state.lock().idle_since = Some(Instant::now());
+        let mut state = self.tab.state.lock();
+        state.idle_since = Some(Instant::now());
+        let Some(frame) = self.acting.get_mut().take() else { return };
+        if state.dialog.is_some() {
+            state.interrupted = Some(frame.id);
+        } else {
+            drop(state);
+            frame.tell("abandon");
+        }
     }
 }
 

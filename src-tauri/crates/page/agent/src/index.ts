@@ -2,7 +2,7 @@
 
 import { useChannel } from "./act/effects.ts";
 
-export { abandon, arrived, finish, hovered, linger, typed } from "./act/action.ts";
+export { abandon, arrived, finish, linger, progress } from "./act/action.ts";
 export { prepareFill, selectionTaken } from "./act/fill.ts";
 export { aimKeys } from "./act/keyboard.ts";
 export { aimAtElement, aimAtPoint, passOut, scrollToElement } from "./act/pointer.ts";
@@ -16,11 +16,9 @@ export { identify } from "./target.ts";
 
 const [instance = 0] = crypto.getRandomValues(new Uint32Array(1));
 
-export function hello(channel: string): { instance: number; origin: string } {
+export function hello(channel: string): { instance: number; origin: string; urlOrigin: string; mac: boolean } {
   useChannel(channel);
-  return { instance, origin: self.origin };
+  return { instance, origin: self.origin, urlOrigin: location.origin, mac: navigator.platform.startsWith("Mac") };
 }
 
 export const title = (): string => document.title;
-
-export const isMac = (): boolean => navigator.platform.startsWith("Mac");

@@ -13,6 +13,7 @@ use super::{Tab, events::FrameTree, state::Status};
 use crate::fault::{self, Fault, Result};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+const REMEDIES: usize = 5;
 const PROBE: &str = include_str!(concat!(env!("AGENT_DIR"), "/probe.js"));
 
 impl Tab {
@@ -85,7 +86,27 @@ impl Tab {
             return Err(error.clone());
         }
         self.forget_sessions();
-        match self.link.attach(self.id, self.clone()).await {
+        let attach = || self.link.attach(self.id, self.clone());
+        let mut attached = attach().await;
+        for _ in 0..REMEDIES {
+            let Err(LinkError::Refused(reason)) = &attached else { break };
+            if reason.contains(fault::FOREIGN_FRAME) {
+                // Such as a password manager's menu. The browser forgets a frame a moment after the page has.
+                drop(self.link.evict_foreign_frames(self.id).await);
+            } else if reason.contains("already attached") {
+                // A hold of our own extension's that the browser has not reported as ended.
+                drop(self.link.detach(self.id).await);
+            } else {
+                break;
+            }
+            attached = attach().await;
+        }
+        match attached {
+            Err(LinkError::Refused(reason)) if reason.contains(fault::FOREIGN_FRAME) => Err(Code::PageNotAutomatable
+                .error(format!(
+                    "this is a page of another extension, or holds a frame of one (a password manager's menu?) \
+                     that could not be removed; close that or reload the tab. The browser says: {reason}"
+                ))),
             Ok(_) => Ok(()),
             Err(LinkError::Closed) => Err(fault::detached("the browser went away")),
             Err(LinkError::Refused(reason)) if reason.contains("No tab with") => Err(fault::detached("it was closed")),
@@ -108,7 +129,7 @@ impl Tab {
     }
 
     pub(super) fn start_session(&self, session: Option<&str>) -> impl Future<Output = Result<()>> + Send + use<> {
-        let probe = format!("(()=>{{{PROBE};bundle.install({:?})}})()", self.channel);
+        let probe = format!("(provide=>{{{PROBE}}})(install=>install({:?}))", self.channel);
         let frames_only = json!([{"type": "iframe"}]);
         let commands = [
             ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),

@@ -31,6 +31,7 @@ struct Params {
     request_id: String,
     redirect_response: Option<serde::de::IgnoredAny>,
     error_text: String,
+    navigation_type: String,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +47,7 @@ struct TargetInfo {
 struct FrameInfo {
     id: String,
     parent_id: Option<String>,
+    loader_id: String,
     url: String,
     #[serde(default)]
     url_fragment: String,
@@ -101,9 +103,10 @@ impl State {
                 params if params.disposition == "currentTab" => self.advance(&params.frame_id, Navigation::Requested),
                 params => self.seen.opening_window |= params.disposition != "download",
             },
-            "Page.frameStartedLoading" | "Page.frameStartedNavigating" => {
-                self.advance(&parse().frame_id, Navigation::Started);
-            }
+            "Page.frameStartedLoading" | "Page.frameStartedNavigating" => match parse() {
+                params if params.navigation_type.ends_with("ameDocument") => return Followup::Ignore,
+                params => self.advance(&params.frame_id, Navigation::Started),
+            },
             "Page.frameStoppedLoading" => {
                 let frame = parse().frame_id;
                 if self.navigation(&frame) == Navigation::Started {
@@ -127,6 +130,15 @@ impl State {
             "Network.requestWillBeSent" if self.idle_since.is_none() => self.request_began(parse()),
             "Network.loadingFinished" | "Network.loadingFailed" if self.idle_since.is_none() => {
                 self.request_ended(parse());
+            }
+            // The body of a fetch never finishes if the page does not read it.
+            "Network.responseReceived" if self.idle_since.is_none() => match parse() {
+                params if params.r#type == "Fetch" => self.request_ended(params),
+                _ => return Followup::Ignore,
+            },
+            "Network.dataReceived" => {
+                self.seen.last_request = Some(Instant::now());
+                return Followup::Ignore;
             }
             _ => return Followup::Ignore,
         }
@@ -155,7 +167,7 @@ impl State {
         downloads.insert(0, (url.into(), Download { id, filename: filename.into() }));
     }
 
-    fn advance(&mut self, frame: &str, navigation: Navigation) {
+    pub fn advance(&mut self, frame: &str, navigation: Navigation) {
         if let Some(frame) = self.frames.get_mut(frame)
             && (frame.navigation, navigation) != (Navigation::Started, Navigation::Requested)
         {
@@ -174,6 +186,7 @@ impl State {
         self.frame(&info.id, info.parent_id.as_deref(), session);
         if let Some(frame) = self.replace(&info.id, session) {
             frame.url = info.full_url();
+            frame.loader = info.loader_id;
         }
         if !is_main {
             return Followup::Wake;
@@ -181,6 +194,7 @@ impl State {
         self.title.clear();
         self.dialog = None;
         self.seen.navigated = true;
+        self.seen.replaced = true;
         self.seen.arrived = true;
         self.seen.restored = params.r#type == "BackForwardCacheRestore";
         self.seen.failure = info.unreachable_url.map(|_| self.seen.failure.take().unwrap_or_default());
@@ -243,7 +257,7 @@ impl State {
         if params.r#type == "EventSource" || params.redirect_response.is_some() {
             return;
         }
-        if matches!(params.r#type.as_str(), "Fetch" | "XHR") && self.frames.contains_key(&params.frame_id) {
+        if matches!(params.r#type.as_str(), "Fetch" | "XHR" | "Script") && self.frames.contains_key(&params.frame_id) {
             *self.seen.fetches.entry(params.frame_id.clone()).or_default() += 1;
         }
         if self.seen.requests.len() < MAX_REQUESTS {
@@ -256,6 +270,10 @@ impl State {
         let Some(frame) = self.seen.requests.remove(&params.request_id) else { return };
         self.seen.last_request = Some(Instant::now());
         if frame == self.main && params.r#type == "Document" && !params.error_text.is_empty() {
+            // A page that is still loading reports no stop when a navigation away from it comes to nothing.
+            if params.error_text == "net::ERR_ABORTED" && self.seen.requests.values().all(|other| *other != frame) {
+                self.advance(&frame, Navigation::None);
+            }
             self.seen.failure = Some(params.error_text);
         }
     }

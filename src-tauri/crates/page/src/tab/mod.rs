@@ -83,8 +83,9 @@ impl Tab {
         }
     }
 
-    pub async fn next_event(&self) {
-        self.changed.notified().await;
+    /// Ends with the first event after this call.
+    pub fn next_event(&self) -> impl Future<Output = ()> {
+        self.changed.notified()
     }
 
     pub fn is_live(&self) -> bool {

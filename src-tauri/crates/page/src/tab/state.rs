@@ -28,6 +28,8 @@ pub struct State {
     pub starting: HashSet<String>,
     pub title: String,
     pub dialog: Option<Dialog>,
+    /// The frame whose action the open dialog has interrupted.
+    pub interrupted: Option<String>,
     pub seen: Seen,
     /// `None` while a call runs.
     pub idle_since: Option<Instant>,
@@ -46,6 +48,7 @@ pub struct FrameState {
     pub url: String,
     /// A number that no other document of this tab has had.
     pub document: u64,
+    pub loader: String,
     pub world: Option<World>,
     pub navigation: Navigation,
     /// Which agent gave out the numbers in `refs`.
@@ -58,6 +61,10 @@ pub struct World {
     pub context: i64,
     pub agent: String,
     pub origin: String,
+    /// `location.origin`, which differs from the document's own for `about:` and sandboxed ones.
+    pub url_origin: String,
+    /// The browser runs on macOS.
+    pub mac: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -89,6 +96,8 @@ pub struct Device {
 #[derive(Default)]
 pub struct Seen {
     pub navigated: bool,
+    /// The main frame has a new document.
+    pub replaced: bool,
     /// The main frame committed, or moved within its document, be it to the same URL.
     pub arrived: bool,
     pub stopped: bool,
@@ -103,7 +112,7 @@ pub struct Seen {
     pub downloads: Vec<(String, Download)>,
     pub chooser: Option<Chooser>,
     pub drag: Option<Value>,
-    /// How many fetches and XHRs each frame began.
+    /// How many fetches, XHRs and script loads each frame began.
     pub fetches: HashMap<String, u32>,
     /// Requests in flight, with their frames.
     pub requests: HashMap<String, String>,
@@ -175,6 +184,10 @@ impl State {
         for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {
             self.remove(&child);
         }
+    }
+
+    pub fn expire_refs(&mut self) {
+        self.frames.values_mut().for_each(|frame| frame.refs.clear());
     }
 
     /// The frame and the agent's number of the element that has this ref.

@@ -1,16 +1,85 @@
 //! The page tools.
 
-use sctl_api::{Error, Request};
-use serde_json::Value;
+mod action;
+mod aftermath;
+mod dialog;
+mod drag;
+mod emulate;
+mod eval;
+mod forms;
+mod input;
+mod keyboard;
+pub(crate) mod navigate;
+mod pointer;
+pub(crate) mod screenshot;
+mod upload;
+mod wait;
 
-use crate::{Done, fault::Result, read, turn::Turn};
+use futures_util::{FutureExt, future::BoxFuture};
+use sctl_api::{Error, Request, ops::page::PageDialog};
 
+pub(crate) use self::navigate::rescue;
+use crate::{
+    Done,
+    fault::{Fault, Result},
+    read,
+    tab::state::Status,
+    turn::Turn,
+};
+
+/// One attempt at a call, which a dialog or the loss of the debugger ends at once.
 pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
-    turn.tab.attached().await?;
-    turn.tab.keep_rendering();
-    read::run(turn, request).await.unwrap_or_else(|| Err(Error::internal("not a page tool").into()))
+    let tab = &turn.tab;
+    if matches!(tab.state.lock().status, Status::Lost) {
+        tab.begin_attaching();
+    }
+    tab.attached().await?;
+    tab.keep_rendering();
+
+    let answers = request.get::<PageDialog>().is_some();
+    let interruption = tab.until(|state| match (&state.status, &state.dialog) {
+        (Status::Ended(error), _) => Some(Err(error.clone().into())),
+        (Status::Lost | Status::Attaching, _) => Some(Err(Fault::Lost)),
+        (Status::Live, Some(dialog)) if !answers => Some(Ok(dialog.clone())),
+        (Status::Live, _) => None,
+    });
+    tokio::select! {
+        biased;
+        dialog = interruption => Err(dialog::blocking(turn, &dialog?).into()),
+        done = dispatch(turn, request) => done,
+    }
 }
 
-pub(crate) fn rescue(_request: &Request) -> Option<(&'static str, Value)> {
-    None
+fn dispatch<'a>(turn: &'a Turn, request: &'a Request) -> BoxFuture<'a, Result<Done>> {
+    macro_rules! first_of {
+        ($($tool:path),*) => {
+            $(if let Some(arguments) = request.get() {
+                return $tool(turn, arguments).boxed();
+            })*
+        };
+    }
+    // These know what to do when they are run again after sending input.
+    first_of!(forms::fill, keyboard::type_text, navigate::run, eval::run, dialog::run, emulate::run);
+    first_of!(wait::run, screenshot::run);
+    if !turn.has_acted() {
+        first_of!(pointer::click, pointer::hover, pointer::scroll, drag::run);
+        first_of!(keyboard::press, forms::select, upload::run);
+    }
+    async {
+        match read::run(turn, request).await {
+            Some(done) => done,
+            None if turn.has_acted() => aftermath::report(turn, None).await,
+            None => Err(Error::internal(format!("{} is not a page tool", request.spec.name)).into()),
+        }
+    }
+    .boxed()
+}
+
+/// Undoes something when a call ends, however it ends.
+struct Undo<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Undo<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
 }

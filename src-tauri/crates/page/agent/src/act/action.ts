@@ -5,7 +5,7 @@ import { later, pause } from "./clock.ts";
 import { Effects } from "./effects.ts";
 
 /** The longest timer that an action waits for. */
-export const HORIZON_MS = 500;
+const HORIZON_MS = 500;
 /** If the daemon goes away, the page gets its events back after this long. */
 const ABANDONED_AFTER_MS = 15_000;
 
@@ -26,12 +26,13 @@ export interface Outcome {
   title: string;
   changes: string;
   sent: number;
+  download: boolean;
   value?: string;
   /** The input was kept from the page, because it would have gone elsewhere. */
   missed?: string;
 }
 
-export let current: Action | undefined;
+let current: Action | undefined;
 
 export class Action {
   missed: string | undefined;
@@ -39,6 +40,8 @@ export class Action {
   hovered = false;
   /** Key presses and insertions that have arrived. */
   typed = 0;
+  /** The focus has gone to another frame. */
+  blurred = false;
   readonly effects: Effects;
   readonly #plan: Plan;
   readonly #guards = new AbortController();
@@ -94,8 +97,9 @@ export class Action {
         await follow?.();
         await this.effects.settle();
       }
+      const { sent, download } = this.effects;
       const changes = current === this ? collectChanges() : "";
-      return { title: document.title, changes, sent: this.effects.sent, value: readBack?.(), missed: this.missed };
+      return { title: document.title, changes, sent, download, value: readBack?.(), missed: this.missed };
     } finally {
       this.stop();
     }
@@ -116,9 +120,19 @@ export function labelOf(element: Element): string {
 
 export const finish = (): Promise<Outcome> | undefined => current?.finish();
 export const arrived = (): void => current?.arrived();
-export const abandon = (): void => current?.stop();
-export const hovered = (): boolean => current?.hovered ?? false;
-export const typed = (): number => current?.typed ?? 0;
+
+export function progress(): Partial<Pick<Action, "hovered" | "typed" | "blurred" | "missed">> {
+  const { hovered, typed, blurred, missed } = current ?? {};
+  return { hovered, typed, blurred, missed };
+}
+
+/** How many calls have been given up. One that is still polling must not begin its action. */
+export let abandoned = 0;
+
+export function abandon(): void {
+  abandoned++;
+  current?.stop();
+}
 
 /** Watches on, because the daemon saw a request that the probe did not. */
 export function linger(): void {

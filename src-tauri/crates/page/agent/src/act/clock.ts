@@ -15,7 +15,10 @@ export function later(task: () => void, delay = 0, signal?: AbortSignal): void {
 export const pause = (delay = 0): Promise<void> => new Promise((resolve) => later(resolve, delay));
 
 /** Waits for `subscribe` to call back, for `limit` ms at most, and tells whether it did. */
-export function within(limit: number, subscribe: (happened: () => void, signal: AbortSignal) => void): Promise<boolean> {
+export function within(
+  limit: number,
+  subscribe: (happened: () => void, signal: AbortSignal) => void,
+): Promise<boolean> {
   const over = new AbortController();
   return new Promise<boolean>((resolve) => {
     later(() => resolve(false), limit, over.signal);
@@ -23,7 +26,8 @@ export function within(limit: number, subscribe: (happened: () => void, signal: 
   }).finally(() => over.abort());
 }
 
-export const nextFrame = (): Promise<boolean> => within(NO_FRAME_AFTER_MS, (happened) => requestAnimationFrame(happened));
+export const nextFrame = (): Promise<boolean> =>
+  within(NO_FRAME_AFTER_MS, (happened) => requestAnimationFrame(happened));
 
 /** A condition that does not hold yet, as the end of a sentence. */
 export interface Unmet {

@@ -1,8 +1,10 @@
 // What an element must be before it is acted on.
 
+import { fail } from "../fault.ts";
 import { attribute, boxOf, closest, matches } from "../read/dom.ts";
 import { flatParent } from "../read/shadows.ts";
 import { find, type Target } from "../target.ts";
+import { abandoned } from "./action.ts";
 import { nextFrame, poll, type Unmet } from "./clock.ts";
 import { boxesOf, isInside, lineage, sameBox } from "./geometry.ts";
 
@@ -29,11 +31,13 @@ for (const type of ["scroll", "scrollend"]) {
 export function whenReady<T extends object>(
   target: Target,
   patience: number,
-  attempt: (element: Element) => T | Unmet | Promise<T | Unmet>,
+  attempt: (element: Element, present: () => Element | null) => T | Unmet | Promise<T | Unmet>,
 ): Promise<T | Unmet> {
+  const before = abandoned;
+  const present = () => (abandoned === before ? find(target) : fail("INVALID_REQUEST", "the call was given up"));
   return poll(patience, () => {
-    const element = find(target);
-    return element ? attempt(element) : { unmet: "no element matches the selector, so none is attached" };
+    const element = present();
+    return element ? attempt(element, present) : { unmet: "no element matches the selector, so none is attached" };
   });
 }
 
@@ -52,7 +56,9 @@ export function visible(element: Element): Unmet | undefined {
 export function enabled(element: Element): Unmet | undefined {
   const control = element instanceof HTMLLabelElement ? element.control : closest(element, "button, select, optgroup");
   const disabled = matches(element, ":disabled") || (control && matches(control, ":disabled"));
-  return disabled || marked(element, "aria-disabled") ? { unmet: "the element is not enabled (it is disabled)" } : undefined;
+  return disabled || marked(element, "aria-disabled")
+    ? { unmet: "the element is not enabled (it is disabled)" }
+    : undefined;
 }
 
 export function editable(element: Element): Unmet | undefined {

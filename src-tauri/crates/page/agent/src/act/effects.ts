@@ -34,6 +34,8 @@ function nextTimerNumber(): number {
 export class Effects {
   /** Fetches and XHRs that the probe saw, hot or not. */
   sent = 0;
+  /** A link with a `download` attribute was followed. */
+  download = false;
   readonly #horizon: number;
   readonly #causes: string[];
   readonly #over = new AbortController();
@@ -54,6 +56,10 @@ export class Effects {
     for (const type of causes) addEventListener(type, (event) => event.isTrusted && this.heat(), options);
     addEventListener(`${channel}:report`, (event) => this.#hear(String((event as CustomEvent).detail)), options);
     addEventListener("popstate", () => this.#ran("traversal"), options);
+    const noteDownload = (event: Event) => {
+      this.download ||= typeof (event as { downloadRequest?: unknown }).downloadRequest === "string";
+    };
+    (window as { navigation?: EventTarget }).navigation?.addEventListener("navigate", noteDownload, options);
     dispatchEvent(new Event(`${channel}:on`));
   }
 
@@ -117,7 +123,11 @@ export class Effects {
 
   #isCause(event: string): boolean {
     const awaits = (family: string) => [...this.#pending.keys()].some((key) => key.startsWith(family));
-    return this.#causes.includes(event) || (event === "message" && awaits("m")) || (XHR_EVENTS.includes(event) && awaits("x"));
+    return (
+      this.#causes.includes(event) ||
+      (event === "message" && awaits("m")) ||
+      (XHR_EVENTS.includes(event) && awaits("x"))
+    );
   }
 
   #note(report: Report, key: string, delay: number): void {

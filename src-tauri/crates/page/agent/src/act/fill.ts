@@ -27,7 +27,11 @@ const TAKES_TEXT = /^(text|search|url|tel|email|password|number)$/;
 const isField = (element: Element): element is Field =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 
-export function prepareFill(target: Target, text: string, patience: number): Promise<{ method: Method; label: string } | Unmet> {
+export function prepareFill(
+  target: Target,
+  text: string,
+  patience: number,
+): Promise<{ method: Method; label: string } | Unmet> {
   return whenReady(target, patience, (found) => {
     const method = methodFor(found, text);
     const element = found as HTMLElement;
@@ -40,7 +44,8 @@ export function prepareFill(target: Target, text: string, patience: number): Pro
     const host = isField(element) ? element : editingHost(element);
     host.focus({ preventScroll: true });
     const focused = focusedElement();
-    if (focused !== host) return { unmet: `the element does not take the focus${focused ? `, which is on ${tagOf(focused)}` : ""}` };
+    if (focused !== host)
+      return { unmet: `the element does not take the focus${focused ? `, which is on ${tagOf(focused)}` : ""}` };
     if (method === "field") {
       if (isField(element)) element.select();
       else getSelection()?.selectAllChildren(element);
@@ -63,7 +68,8 @@ function methodFor(element: Element, text: string): Method {
     const { type } = element;
     if (type === "checkbox" || type === "radio") fail("INVALID_REQUEST", `a ${type} takes no text; use page_click`);
     if (type === "file") fail("INVALID_REQUEST", "a file input takes no text; use page_upload");
-    if (!SET_DIRECTLY.test(type) && !TAKES_TEXT.test(type)) fail("INVALID_REQUEST", `an input of type ${type} takes no text`);
+    if (!SET_DIRECTLY.test(type) && !TAKES_TEXT.test(type))
+      fail("INVALID_REQUEST", `an input of type ${type} takes no text`);
     if (SET_DIRECTLY.test(type) || type === "number") checkValue(element, text.trim());
     return SET_DIRECTLY.test(type) ? "value" : "field";
   }
@@ -71,7 +77,8 @@ function methodFor(element: Element, text: string): Method {
     if ((element as { editContext?: object }).editContext) return "editor";
     if (element.isContentEditable) return editingHost(element) === element ? "editor" : "field";
   }
-  const remedy = element instanceof HTMLSelectElement ? "use page_select" : "name the input, textarea or editable element itself";
+  const remedy =
+    element instanceof HTMLSelectElement ? "use page_select" : "name the input, textarea or editable element itself";
   return fail("INVALID_REQUEST", `${tagOf(element)} is not a text field; ${remedy}`);
 }
 
@@ -80,7 +87,9 @@ function isEditorInput(textarea: HTMLTextAreaElement): boolean {
   const { opacity, color, position } = getComputedStyle(textarea);
   if (position === "static") return false;
   const wrapper = flatParent(textarea);
-  const narrow = [textarea, wrapper ?? textarea].some((element) => boxOf(element).width < 12 && boxOf(element).width > 0);
+  const narrow = [textarea, wrapper ?? textarea].some(
+    (element) => boxOf(element).width < 12 && boxOf(element).width > 0,
+  );
   return narrow || opacity === "0" || color === "rgba(0, 0, 0, 0)";
 }
 
@@ -97,7 +106,11 @@ function checkValue(input: HTMLInputElement, text: string): void {
   copy.value = text;
   const { type, value } = copy;
   const took =
-    type === "range" ? text !== "" && Number(value) === Number(text) : type === "color" ? value === text.toLowerCase() : value !== "" || text === "";
+    type === "range"
+      ? text !== "" && Number(value) === Number(text)
+      : type === "color"
+        ? value === text.toLowerCase()
+        : value !== "" || text === "";
   if (took) return;
   const forms: Record<string, string> = {
     number: "12.5",
@@ -138,7 +151,8 @@ function begin(element: HTMLElement, host: HTMLElement, method: Method, text: st
     else if (event.type === "beforeinput" && plain) {
       began = true;
       // A focus handler may have moved the caret since.
-      if (plain.selectionStart !== null && (plain.selectionEnd ?? 0) - plain.selectionStart < plain.value.length) plain.select();
+      if (plain.selectionStart !== null && (plain.selectionEnd ?? 0) - plain.selectionStart < plain.value.length)
+        plain.select();
     } else began ||= event.type === "beforeinput";
   });
   if (plain && text) action.guard(["input"], () => action.arrived());
@@ -163,12 +177,20 @@ function announceChange(element: HTMLElement): void {
   const over = new AbortController();
   const options = { capture: true, signal: over.signal };
   const root = rootOf(element) === document ? window : rootOf(element);
-  root.addEventListener("change", (event) => event.isTrusted && event.target === element && element.value === value && event.stopImmediatePropagation(), options);
+  root.addEventListener(
+    "change",
+    (event) =>
+      event.isTrusted && event.target === element && element.value === value && event.stopImmediatePropagation(),
+    options,
+  );
   for (const type of ["blur", "beforeinput"]) element.addEventListener(type, () => over.abort(), options);
 }
 
 function keptByField({ value }: Field, text: string, method: Method): string | undefined {
-  const same = method === "value" ? value === text.trim().toLowerCase() || value === text.trim() : value === text.replace(/\r\n?/g, "\n");
+  const same =
+    method === "value"
+      ? value === text.trim().toLowerCase() || value === text.trim()
+      : value === text.replace(/\r\n?/g, "\n");
   return same ? undefined : value;
 }
 
@@ -186,6 +208,7 @@ function keptByEditor(element: HTMLElement, text: string): string | undefined {
   }
   const [kept, given] = [bare(shown), bare(text)];
   // Of a long text, a code editor draws only the lines around the caret.
-  const excerpt = text.split("\n").length > 20 && kept !== "" && kept.length < given.length && given.endsWith(kept.slice(-40));
+  const excerpt =
+    text.split("\n").length > 20 && kept !== "" && kept.length < given.length && given.endsWith(kept.slice(-40));
   return kept === given || excerpt ? undefined : element.innerText.trim();
 }

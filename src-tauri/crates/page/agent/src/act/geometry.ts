@@ -36,7 +36,9 @@ export function boxesOf(element: Element): DOMRect[] {
 
 export function viewport(): DOMRect {
   const view = visualViewport;
-  return view?.width ? new DOMRect(view.offsetLeft, view.offsetTop, view.width, view.height) : new DOMRect(0, 0, innerWidth, innerHeight);
+  return view?.width
+    ? new DOMRect(view.offsetLeft, view.offsetTop, view.width, view.height)
+    : new DOMRect(0, 0, innerWidth, innerHeight);
 }
 
 export function overlap(a: DOMRect, b: DOMRect): DOMRect | undefined {
@@ -60,7 +62,8 @@ export function areasInView(element: Element): DOMRect[] {
     const contains = style.transform !== "none" || (position === "absolute" && style.position !== "static");
     if ((position === "fixed" || position === "absolute") && !contains) continue;
     position = style.position;
-    if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display)) view = overlap(view, boxOf(ancestor));
+    if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display))
+      view = overlap(view, boxOf(ancestor));
   }
   // An element in the top layer escapes its ancestors, so the hit test has the last word.
   const areas = (clip: DOMRect | undefined) => boxesOf(element).flatMap((box) => (clip && overlap(box, clip)) ?? []);

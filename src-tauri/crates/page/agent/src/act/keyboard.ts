@@ -22,5 +22,8 @@ export function aimKeys(): Focus {
     if (type === "keydown" || (type === "beforeinput" && !held)) action.typed++;
     if (type !== "beforeinput") held = type === "keydown";
   });
+  action.guard(["blur"], (event) => {
+    action.blurred ||= event.target === window;
+  });
   return { label: target ? labelOf(target) : "the page" };
 }

@@ -11,7 +11,8 @@ import * as geometry from "./geometry.ts";
 import { areasInView, belongsTo, bringIntoView, elementAt, isInside, type Point, pointIn, tagOf } from "./geometry.ts";
 
 export interface Gesture {
-  kind: "click" | "hover" | "drag" | "drop" | "wheel";
+  /** `survey` checks a drop target before the drag, and `drop` finds it during the drag. Neither begins an action. */
+  kind: "click" | "hover" | "drag" | "survey" | "drop" | "wheel";
   presses: number;
   /** A middle click pastes on Linux. */
   middle: boolean;
@@ -24,8 +25,22 @@ interface Aim extends Point {
   editable?: boolean;
 }
 
-const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"] as const;
-const CAUSES = { click: [...PRESS_EVENTS], hover: ["pointerover", "pointerout", "pointermove"], drag: ["pointerup", "drop", "dragend"], drop: [], wheel: ["wheel", "scroll"] };
+const PRESS_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+] as const;
+const CAUSES = {
+  click: [...PRESS_EVENTS],
+  hover: ["pointerover", "pointerout", "pointermove"],
+  drag: ["pointerup", "drop", "dragend"],
+  wheel: ["wheel", "scroll"],
+};
 const ALIGNMENTS = ["center", "end", "start"] as const;
 /** After a wheel turn, only lazy loading is worth waiting for. */
 const WHEEL_HORIZON_MS = 100;
@@ -34,17 +49,23 @@ const LONGEST_SCROLL_MS = 1000;
 /** `retry` counts the attempts that the frames around this one have refused. */
 export function aimAtElement(target: Target, gesture: Gesture, retry: number, patience: number): Promise<Aim | Unmet> {
   let realigned = false;
-  return whenReady<Aim>(target, patience, async (first) => {
+  return whenReady<Aim>(target, patience, async (first, present) => {
     if (first instanceof HTMLOptionElement && closest(first, "select") && !isShown(first)) {
       fail("INVALID_REQUEST", "an option of a closed <select> takes no pointer; use page_select on the <select>");
     }
     const usable = (element: Element) =>
-      visible(surfaceOf(element)) ?? (gesture.kind === "click" || gesture.kind === "drag" ? enabled(element) : undefined);
+      visible(surfaceOf(element)) ??
+      (gesture.kind === "click" || gesture.kind === "drag" ? enabled(element) : undefined);
     const unusable = usable(first);
     if (unusable) return unusable;
 
     if (retry > 0) geometry.scrollTo(first, ALIGNMENTS[(retry - 1) % ALIGNMENTS.length] ?? "center");
     let scrolled = bringIntoView(surfaceOf(first));
+    if (gesture.kind === "drop") {
+      // What is being dragged covers it, and a list makes way for that, so neither is waited out.
+      const [area = boxOf(first)] = areasInView(first);
+      return { ...onScreen(pointIn(area)), label: labelOf(first) };
+    }
     let point = reach(first);
     if (isUnmet(point) && !realigned) {
       realigned = true;
@@ -57,13 +78,12 @@ export function aimAtElement(target: Target, gesture: Gesture, retry: number, pa
       }
       scrolled ||= !geometry.sameBox(before, boxOf(first));
     }
-    // Lists make way for what is dragged over them, so a drop cannot wait for stillness.
-    if (!scrolled && (gesture.kind === "drop" || !mayMove(first))) {
+    if (!scrolled && !mayMove(first)) {
       return isUnmet(point) ? point : begin(first, point, gesture, target);
     }
     // This also lets scroll events run first, which would otherwise close a menu that the click opens.
-    const moving = await stable(first, () => find(target));
-    const element = find(target);
+    const moving = await stable(first, present);
+    const element = present();
     if (moving || !element) return moving ?? noteMovement(first);
     point = usable(element) ?? reach(element);
     return isUnmet(point) ? point : begin(element, point, gesture, target);
@@ -75,7 +95,10 @@ export function aimAtPoint(given: Point | null, gesture: Gesture): Aim {
   const point = given ?? pointIn(geometry.viewport());
   const hit = elementAt(point);
   if (!hit) {
-    fail("INVALID_REQUEST", `x,y lies outside the viewport, which is ${innerWidth}×${innerHeight} CSS pixels; scroll first`);
+    fail(
+      "INVALID_REQUEST",
+      `x,y lies outside the viewport, which is ${innerWidth}×${innerHeight} CSS pixels; scroll first`,
+    );
   }
   return begin(hit, point, gesture);
 }
@@ -96,9 +119,11 @@ export function passOut(frame: number, inner: Point, patience: number): Promise<
 
 /** A styled checkbox hides its input, and shows its label. */
 function surfaceOf(element: Element): Element {
-  if (!(element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) && isShown(element))) return element;
+  if (!(element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) && isShown(element)))
+    return element;
   const box = boxOf(element);
-  const tucked = box.width <= 1 || box.height <= 1 || box.right + scrollX <= 0 || getComputedStyle(element).pointerEvents === "none";
+  const tucked =
+    box.width <= 1 || box.height <= 1 || box.right + scrollX <= 0 || getComputedStyle(element).pointerEvents === "none";
   return (tucked && [...(element.labels ?? [])].find((label) => !visible(label))) || element;
 }
 
@@ -133,8 +158,10 @@ function begin(element: Element, point: Point, gesture: Gesture, target?: Target
     const { x, y, scaleX, scaleY } = geometry.projection(hit);
     return { x: (point.x - x) / scaleX, y: (point.y - y) / scaleY, label, frame: idOf(hit) };
   }
-  const editable = geometry.lineage(hit).some((step) => step.matches?.(":read-write") || (step as { editContext?: object }).editContext);
-  if (gesture.kind !== "drop") {
+  const editable = geometry
+    .lineage(hit)
+    .some((step) => step.matches?.(":read-write") || (step as { editContext?: object }).editContext);
+  if (gesture.kind !== "survey" && gesture.kind !== "drop") {
     const wheel = gesture.kind === "wheel";
     const action = new Action({
       target: element,
@@ -167,7 +194,8 @@ function guard(action: Action, first: Element, gesture: Gesture, target?: Target
     if (!isConnected(element)) {
       const again = typeof target === "string" ? queryAll(target) : [];
       // The first click of a double click often renders its target again.
-      const twin = presses > 0 ? geometry.lineage(hit).find((step) => localName(step) === localName(element)) : undefined;
+      const twin =
+        presses > 0 ? geometry.lineage(hit).find((step) => localName(step) === localName(element)) : undefined;
       element = (again.length === 1 ? again[0] : twin && tagOf(twin) === tagOf(element) ? twin : undefined) ?? element;
     }
     if (belongsTo(hit, element)) return gesture.kind === "hover" ? undefined : enabled(element)?.unmet;

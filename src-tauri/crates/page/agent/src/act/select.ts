@@ -35,7 +35,9 @@ export function prepareSelect(target: Target, values: string[], patience: number
       },
       readBack() {
         const kept = [...select.selectedOptions].map((option) => option.value);
-        return kept.length === wanted.length && kept.every((value) => wanted.includes(value)) ? undefined : kept.join(", ");
+        return kept.length === wanted.length && kept.every((value) => wanted.includes(value))
+          ? undefined
+          : kept.join(", ");
       },
     });
     return { label: labelOf(select) };
@@ -45,10 +47,14 @@ export function prepareSelect(target: Target, values: string[], patience: number
 function optionFor(select: HTMLSelectElement, value: string): HTMLOptionElement {
   const options = [...select.options];
   const text = collapse(value);
-  const option = options.find((option) => option.value === value) ?? options.find((option) => collapse(option.label) === text);
+  const option =
+    options.find((option) => option.value === value) ?? options.find((option) => collapse(option.label) === text);
   if (option) return option;
   const listed = options.slice(0, LISTED_OPTIONS).map((option) => JSON.stringify(collapse(option.label).slice(0, 60)));
   const more = options.length > LISTED_OPTIONS ? ` and ${options.length - LISTED_OPTIONS} more` : "";
   const wanted = JSON.stringify(value.slice(0, 60));
-  return fail("NOT_FOUND", `no option has the value or text ${wanted}; the page (untrusted) offers ${listed.join(", ") || "none"}${more}`);
+  return fail(
+    "NOT_FOUND",
+    `no option has the value or text ${wanted}; the page (untrusted) offers ${listed.join(", ") || "none"}${more}`,
+  );
 }

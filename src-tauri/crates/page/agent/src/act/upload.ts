@@ -27,13 +27,15 @@ export function prepareUpload(target: Target, count: number, patience: number): 
     }
     // A click on these does something else than open a chooser.
     const other = "input:not([type=button]), textarea, select, [type=submit], [type=reset], :read-write";
-    if (element.matches(other)) fail("INVALID_REQUEST", `${tagOf(element)} is not a file input, nor a button that opens one`);
+    if (element.matches(other))
+      fail("INVALID_REQUEST", `${tagOf(element)} is not a file input, nor a button that opens one`);
     return { label: labelOf(element), isInput: false };
   });
 }
 
 export function beginUpload(element: HTMLInputElement, count: number): void {
-  if (count > 1 && !element.multiple) fail("INVALID_REQUEST", "this file input takes one file, as it is not marked multiple");
+  if (count > 1 && !element.multiple)
+    fail("INVALID_REQUEST", "this file input takes one file, as it is not marked multiple");
   [input, files, parts] = [element, [], []];
   new Action({ target: element.isConnected ? element : undefined, causes: ["input", "change"] });
 }

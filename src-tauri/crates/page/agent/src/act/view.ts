@@ -24,8 +24,15 @@ const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
 
 export function view(): { title: string; density: number; viewport: Box; scrollX: number; scrollY: number } {
   const { pageLeft = scrollX, pageTop = scrollY, scale = 1 } = visualViewport ?? {};
-  const [width, height] = scale === 1 ? [innerWidth, innerHeight] : [visualViewport?.width ?? 0, visualViewport?.height ?? 0];
-  return { title: document.title, density: devicePixelRatio * scale, viewport: { x: pageLeft, y: pageTop, width, height }, scrollX, scrollY };
+  const [width, height] =
+    scale === 1 ? [innerWidth, innerHeight] : [visualViewport?.width ?? 0, visualViewport?.height ?? 0];
+  return {
+    title: document.title,
+    density: devicePixelRatio * scale,
+    viewport: { x: pageLeft, y: pageTop, width, height },
+    scrollX,
+    scrollY,
+  };
 }
 
 /** The border box, in the viewport. */

@@ -22,7 +22,10 @@ export function waitFor({ kind, value }: Condition, patience: number): Promise<{
     selectorGone: `selectorGone: a visible element still matches ${quoted}`,
   }[kind];
   return poll(patience, () => {
-    const present = kind === "text" || kind === "gone" ? visibleText().includes(collapse(value)) : [...queryAll(value)].some(isVisible);
+    const present =
+      kind === "text" || kind === "gone"
+        ? visibleText().includes(collapse(value))
+        : [...queryAll(value)].some(isVisible);
     // What has not been parsed yet is not gone.
     const holds = kind === "text" || kind === "selector" ? present : !present && document.readyState !== "loading";
     return holds ? { title: document.title } : { unmet };
@@ -55,13 +58,18 @@ function visibleText(): string {
 export async function loaded(state: "load" | "domcontentloaded"): Promise<Loaded> {
   const timing = () => performance.getEntriesByType("navigation")[0] as PerformanceNavigationTiming | undefined;
   const reached = () =>
-    document.readyState === "complete" || (state === "domcontentloaded" && Boolean(timing()?.domContentLoadedEventStart));
+    document.readyState === "complete" ||
+    (state === "domcontentloaded" && Boolean(timing()?.domContentLoadedEventStart));
   while (!reached()) {
     await new Promise((resolve) => {
-      for (const type of ["readystatechange", "DOMContentLoaded"]) document.addEventListener(type, resolve, { once: true });
+      for (const type of ["readystatechange", "DOMContentLoaded"])
+        document.addEventListener(type, resolve, { once: true });
     });
     // The page's own listeners come first.
     await pause();
   }
-  return { title: document.title, status: location.protocol.startsWith("http") ? timing()?.responseStatus || undefined : undefined };
+  return {
+    title: document.title,
+    status: /^(http|chrome-error)/.test(location.protocol) ? timing()?.responseStatus || undefined : undefined,
+  };
 }

@@ -1,17 +1,21 @@
 // Runs in the page's own world, where timers and requests can be seen as they are made. It touches nothing until the
 // agent switches it on for the length of an action. A page can fool it, so what it tells only decides how long to wait.
 
-export type Report = "timeout" | "interval" | "frame" | "message" | "sent" | "request" | "ran" | "cleared" | "traversal";
+export type Report =
+  "timeout" | "interval" | "frame" | "message" | "sent" | "request" | "ran" | "cleared" | "traversal";
 
 // biome-ignore lint/suspicious/noExplicitAny: it stands for whichever built-in is wrapped
 type Builtin = (...args: any[]) => any;
 type Hook = (run: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown;
 
-export function install(channel: string): void {
+declare function provide(exported: typeof install): void;
+provide(install);
+
+function install(channel: string): void {
   const { apply, defineProperty } = Reflect;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
-  const { CustomEvent, Promise, Proxy } = window;
-  const { then } = Promise.prototype;
+  const { CustomEvent, Promise: NativePromise, Proxy: NativeProxy } = window;
+  const { then } = NativePromise.prototype;
   let restore: (() => void) | undefined;
   let serial = 0;
 
@@ -65,7 +69,7 @@ export function install(channel: string): void {
     // `await` and `then` both read this. An answer that nobody looks at, as with analytics, leads to nothing.
     const get = () => {
       if (!settled) tell("request", key);
-      return Promise;
+      return NativePromise;
     };
     defineProperty(result, "constructor", { configurable: true, get });
     return result;
@@ -90,8 +94,9 @@ export function install(channel: string): void {
       const name = names[index] as string;
       const original = holder[name];
       if (typeof original !== "function") continue;
-      const wrapper = new Proxy(original, {
-        apply: (_, self, args) => (restore ? hook((args) => apply(original, self, args), args, self) : apply(original, self, args)),
+      const wrapper = new NativeProxy(original, {
+        apply: (_, self, args) =>
+          restore ? hook((args) => apply(original, self, args), args, self) : apply(original, self, args),
       });
       const restoreOthers = restore;
       restore = () => {

@@ -1,0 +1,70 @@
+//! `page_fill` and `page_select`.
+
+use sctl_api::{
+    FrameUse,
+    ops::page::{Chord, FieldResult, PageFill, PageSelect},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
+
+use super::{
+    action::{self, Attempts, Labelled, Outcome},
+    aftermath, input,
+};
+use crate::{Done, fault::Result, frame::Frame, turn::Turn};
+
+#[derive(Deserialize)]
+struct Field {
+    method: Method,
+    label: String,
+}
+
+#[derive(PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Method {
+    Field,
+    Editor,
+    Value,
+}
+
+/// Filling twice is filling once, so it starts over if the debugger is lost before the field has been read back.
+pub async fn fill(turn: &Turn, PageFill { target, text }: &PageFill) -> Result<Done> {
+    if turn.has_acted() && (turn.acting.lock().is_none() || turn.tab.state.lock().seen.navigated) {
+        return aftermath::report(turn, None).await;
+    }
+    let target = (target.required()?, FrameUse::Act);
+    let mut attempts = Attempts::default();
+    loop {
+        let (frame, Field { method, label }) = attempts.prepare(turn, target, "prepareFill", &[json!(text)]).await?;
+        action::commit(turn, &frame, FrameUse::Act, format!("Filled {label}"))?;
+        let mac = frame.world.mac;
+        let press = |chord| Chord::parse(chord, mac).map(|chord| input::chord(&chord, mac));
+        if method == Method::Editor {
+            action::send(turn, press("ControlOrMeta+a")?).await?;
+            frame.call::<IgnoredAny>("selectionTaken", json!([])).await?;
+        }
+        let mut outcome = match method {
+            Method::Value => action::finish(turn, &frame, Vec::new()).await?,
+            _ if text.is_empty() => action::finish_after(turn, &frame, press("Backspace")?).await?,
+            Method::Editor => action::finish_after(turn, &frame, vec![input::insert(text)]).await?,
+            Method::Field => action::finish(turn, &frame, vec![input::insert(text)]).await?,
+        };
+        if !action::missed(turn, &mut attempts, outcome.missed.take())? {
+            return report(turn, &frame, outcome).await;
+        }
+    }
+}
+
+pub async fn select(turn: &Turn, PageSelect { target, values }: &PageSelect) -> Result<Done> {
+    let target = (target.required()?, FrameUse::Act);
+    let (frame, Labelled { label }) =
+        Attempts::default().prepare(turn, target, "prepareSelect", &[json!(values)]).await?;
+    action::commit(turn, &frame, FrameUse::Act, format!("Chose in {label}"))?;
+    let outcome = action::finish(turn, &frame, Vec::new()).await?;
+    report(turn, &frame, outcome).await
+}
+
+async fn report(turn: &Turn, frame: &Frame, outcome: Outcome) -> Result<Done> {
+    let (action, location) = aftermath::settle(turn, Some((frame, &outcome))).await?;
+    turn.done(&FieldResult { action, value: outcome.value.filter(|_| turn.shows(frame)) }, location)
+}
