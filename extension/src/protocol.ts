@@ -6,17 +6,23 @@ export type Prompt = {
   body: string;
   quoted: string[];
   choices: "site" | "lasting" | "onceOrAlways" | "once";
+  /** The ID of an extension that allowing uninstalls. */
+  uninstall?: string | null;
   expiresAt: number;
 };
 
 export type Answer =
   { answer: "deny" | "once" | "always" } | { answer: "site"; readOnly: boolean; everySite: boolean; always: boolean };
 
+/** From the approval page to the worker: an answer, or that Chrome's own uninstall dialog now decides. */
+export type Decision = Answer | { uninstalling: true };
+
 export type DaemonState = { name: string; paused: boolean; waiting: number; prompt: Prompt | null };
 
 export type CdpCommand = { tabId: number; sessionId?: string | null; method: string; params?: Record<string, unknown> };
 
-export type Command = ({ id: number } & (CdpCommand | { call: string; args?: unknown[] })) | { state: DaemonState };
+export type Command =
+  ({ id: number } & (CdpCommand | { call: string; args?: unknown[]; take?: number | null })) | { state: DaemonState };
 
 export type Message =
   | { id: number; result: unknown }

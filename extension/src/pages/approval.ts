@@ -1,41 +1,50 @@
-import type { Answer, Prompt } from "../protocol.ts";
+import type { Decision, Prompt } from "../protocol.ts";
 import { element, setText } from "./dom.ts";
 
 /** A click or key that was meant for whatever this window appeared over must not allow. */
 const ARMING_MS = 700;
 
-type Choice = { label: string; answer(): Answer };
-
-const siteAnswer = (readOnly: boolean): Answer => ({
-  answer: "site",
-  readOnly,
-  everySite: element<HTMLInputElement>("every-site").checked,
-  always: element<HTMLInputElement>("always").checked,
-});
-const once: Choice = { label: "Allow once", answer: () => ({ answer: "once" }) };
-const always: Choice = { label: "Always", answer: () => ({ answer: "always" }) };
-const CHOICES: Record<Prompt["choices"], Choice[]> = {
-  site: [
-    { label: "Read only", answer: () => siteAnswer(true) },
-    { label: "Allow", answer: () => siteAnswer(false) },
-  ],
-  lasting: [{ ...always, label: "Allow" }],
-  onceOrAlways: [once, always],
-  once: [once],
-};
+type Choice = { label: string; choose(): void };
 
 const port = chrome.runtime.connect({ name: "approval" });
 port.onMessage.addListener(render);
 port.onDisconnect.addListener(() => window.close());
 
-const deny = (): void => port.postMessage({ answer: "deny" } satisfies Answer);
-element("deny").addEventListener("click", deny);
+const decide = (decision: Decision): void => port.postMessage(decision);
+const controls = element<HTMLFieldSetElement>("buttons");
+
+element("deny").addEventListener("click", () => decide({ answer: "deny" }));
 // Enter denies wherever the focus is. Space presses the focused button.
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" && event.key !== "Escape") return;
   event.preventDefault();
-  deny();
+  if (!controls.disabled) decide({ answer: "deny" });
 });
+
+function choicesOf({ choices, uninstall }: Prompt): Choice[] {
+  if (uninstall) return [{ label: "Uninstall", choose: () => uninstallExtension(uninstall) }];
+  const plain = (label: string, answer: "once" | "always"): Choice => ({ label, choose: () => decide({ answer }) });
+  const checked = (id: string): boolean => element<HTMLInputElement>(id).checked;
+  const site = (label: string, readOnly: boolean): Choice => ({
+    label,
+    choose: () => decide({ answer: "site", readOnly, everySite: checked("every-site"), always: checked("always") }),
+  });
+  return {
+    site: [site("Read only", true), site("Allow", false)],
+    lasting: [plain("Allow", "always")],
+    onceOrAlways: [plain("Allow once", "once"), plain("Always", "always")],
+    once: [plain("Allow once", "once")],
+  }[choices];
+}
+
+/** Chrome takes this call only within a click, and then asks again in a dialog of its own. */
+async function uninstallExtension(id: string): Promise<void> {
+  decide({ uninstalling: true });
+  controls.disabled = true;
+  setText("hint", "Now answer in the browser’s own dialog.");
+  await chrome.management.uninstall(id).catch(() => decide({ answer: "deny" }));
+  window.close();
+}
 
 function render(prompt: Prompt): void {
   setText("title", prompt.title);
@@ -46,20 +55,21 @@ function render(prompt: Prompt): void {
   );
   element("scope").hidden = prompt.choices !== "site";
 
-  const buttons = CHOICES[prompt.choices].map(({ label, answer }) => {
+  const buttons = choicesOf(prompt).map(({ label, choose }) => {
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: label });
-    button.addEventListener("click", () => port.postMessage(answer()));
+    button.addEventListener("click", choose);
     return button;
   });
-  element("buttons").append(...buttons);
+  controls.append(...buttons);
   armWhenSeen(buttons);
 
+  const remaining = element("remaining");
   const countDown = (): void => {
     const seconds = Math.max(0, Math.ceil((prompt.expiresAt - Date.now()) / 1000));
-    setText("remaining", `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+    remaining.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   };
   countDown();
-  setInterval(countDown, 250);
+  setInterval(countDown, 1000);
 
   element("dialog").hidden = false;
   element("deny").focus();

@@ -1,8 +1,14 @@
-import type { Answer, Prompt } from "../protocol.ts";
+import type { Answer, Decision, Prompt } from "../protocol.ts";
 
 const SIZE = { width: 520, height: 340 };
 
-type Question = { prompt: Prompt; url: string; windowId: Promise<number | undefined>; open: boolean };
+type Question = {
+  prompt: Prompt;
+  url: string;
+  windowId: Promise<number | undefined>;
+  /** While `uninstalling`, Chrome's own dialog is up. It alone decides, whatever becomes of our window. */
+  stage: "asking" | "uninstalling" | "over";
+};
 
 /** Shows the daemon's question. Each gets a window of its own, so a click meant for one never answers the next. */
 export class ApprovalWindow {
@@ -14,15 +20,23 @@ export class ApprovalWindow {
     // The window can be closed before its page has connected.
     chrome.windows.onRemoved.addListener(async (windowId) => {
       const question = this.#question;
-      if (question && (await question.windowId) === windowId) this.#finish(question, { answer: "deny" });
+      if (question && (await question.windowId) === windowId) this.#closed(question);
+    });
+    chrome.management.onUninstalled.addListener((id) => {
+      const question = this.#question;
+      if (question?.stage === "uninstalling" && question.prompt.uninstall === id)
+        this.#finish(question, { answer: "once" });
     });
   }
 
   show(prompt: Prompt | null): void {
-    if (prompt?.id === this.#question?.prompt.id) return;
-    if (this.#question) this.#finish(this.#question);
+    const last = this.#question;
+    if (prompt?.id === last?.prompt.id) return;
+    // The page closes itself once Chrome's dialog has gone.
+    if (last?.stage === "uninstalling") last.stage = "over";
+    else if (last) this.#finish(last);
     const url = chrome.runtime.getURL(`approval.html?${crypto.randomUUID()}`);
-    this.#question = prompt ? { prompt, url, windowId: openWindow(url), open: true } : undefined;
+    this.#question = prompt ? { prompt, url, windowId: openWindow(url), stage: "asking" } : undefined;
   }
 
   async focus(): Promise<void> {
@@ -31,24 +45,31 @@ export class ApprovalWindow {
   }
 
   get isOpen(): boolean {
-    return this.#question?.open ?? false;
+    return this.#question?.stage === "asking";
   }
 
   /** Takes the port of an approval page. One that we did not just open, such as a restored tab, closes itself. */
   connect(port: chrome.runtime.Port): void {
     const question = this.#question;
-    if (!question?.open || port.sender?.url !== question.url) {
+    if (question?.stage !== "asking" || port.sender?.url !== question.url) {
       port.disconnect();
       return;
     }
-    port.onMessage.addListener((answer: Answer) => this.#finish(question, answer));
-    port.onDisconnect.addListener(() => this.#finish(question, { answer: "deny" }));
+    port.onMessage.addListener((decision: Decision) => {
+      if ("answer" in decision) this.#finish(question, decision);
+      else if (question.stage === "asking") question.stage = "uninstalling";
+    });
+    port.onDisconnect.addListener(() => this.#closed(question));
     port.postMessage(question.prompt);
   }
 
+  #closed(question: Question): void {
+    if (question.stage === "asking") this.#finish(question, { answer: "deny" });
+  }
+
   async #finish(question: Question, answer?: Answer): Promise<void> {
-    if (!question.open) return;
-    question.open = false;
+    if (question.stage === "over") return;
+    question.stage = "over";
     if (answer) this.#answered(question.prompt.id, answer);
     const windowId = await question.windowId;
     if (windowId !== undefined) await chrome.windows.remove(windowId).catch(() => {});

@@ -6,6 +6,8 @@ const AUTHENTICATION_MS = 5000;
 /** The pairing's key, or a one-time code, which was either typed or `offered` through the extension's folder. */
 export type Credential = { key: string } | { code: string; offered: boolean };
 
+export type Abilities = { methods: string[]; lacks: string[] };
+
 /** The daemon proved itself but turned this browser down, in words for the person. */
 export class Declined extends Error {}
 
@@ -41,7 +43,7 @@ export async function authenticate(socket: Socket, instanceId: string, credentia
 /** Says what this browser is and can do, and waits to be accepted: for an offer, until the person clicks Pair. */
 export async function introduce(
   socket: Socket,
-  facts: { methods: string[]; digest?: string; offered: boolean },
+  facts: Abilities & { digest?: string; offered: boolean },
 ): Promise<void> {
   const headless = navigator.userAgent.includes("Headless");
   const params = { schemaVersion: "1.0.0", peer: await describeBrowser(), headless, ...facts };

@@ -1,7 +1,7 @@
 // Finds the daemon, pairs with it, and keeps the connection up.
 import type { Command, Message } from "../protocol.ts";
 import type { LinkStatus, Status } from "../status.ts";
-import { authenticate, type Credential, Declined, introduce } from "./handshake.ts";
+import { type Abilities, authenticate, type Credential, Declined, introduce } from "./handshake.ts";
 import { DEFAULT_ADDRESS, keeperAddress, offeredCode, type Settings, saveSettings } from "./settings.ts";
 import { Closed, Socket } from "./socket.ts";
 
@@ -20,7 +20,7 @@ const NO_DAEMON =
   "The code could not be checked, because sctl did not answer. Start sctl, check the address under Connection, and try again.";
 
 export type Handlers = {
-  methods: string[];
+  abilities: Abilities;
   command(command: Command, socket: Socket): void;
   /** The connection has ended. The next one waits for this. */
   lost(): Promise<void>;
@@ -132,7 +132,7 @@ export class Link {
       const offered = "code" in credential && credential.offered;
       if (offered) this.#report({ kind: "offered" });
       const digest = this.#keeper === address ? BUILD_DIGEST : undefined;
-      await introduce(socket, { methods: this.#handlers.methods, digest, offered });
+      await introduce(socket, { ...this.#handlers.abilities, digest, offered });
       // Saved before any command is read: the first may be to reload.
       if (key !== this.#settings.key) await saveSettings(this.#settings, { key });
       await this.#serve(socket);

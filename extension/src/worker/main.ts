@@ -1,11 +1,13 @@
 // The service worker. Chrome wakes it only for listeners that are added before its first await.
-import type { Message } from "../protocol.ts";
+import type { Command, Message } from "../protocol.ts";
 import type { PopupRequest } from "../status.ts";
 import { ApprovalWindow } from "./approval-window.ts";
+import { Calls } from "./calls.ts";
 import { Debuggees } from "./debuggees.ts";
+import { reportBrowserEvents } from "./events.ts";
 import { Link } from "./link.ts";
-import { Relay, reportBrowserEvents } from "./relay.ts";
 import { loadSettings } from "./settings.ts";
+import type { Socket } from "./socket.ts";
 import { Toolbar } from "./toolbar.ts";
 
 const WATCHDOG_SECONDS = 3;
@@ -14,7 +16,7 @@ let link: Link | undefined;
 const tell = (message: Message): void => link?.tell(message);
 
 const debuggees = new Debuggees(tell);
-const relay = new Relay(debuggees);
+const calls = new Calls(debuggees);
 const approval = new ApprovalWindow((promptId, answer) => tell({ event: "answer", promptId, answer }));
 const toolbar = new Toolbar();
 reportBrowserEvents(debuggees, tell);
@@ -33,6 +35,20 @@ chrome.alarms.onAlarm.addListener(() => debuggees.releaseIdle());
 chrome.runtime.onStartup.addListener(() => {});
 start();
 
+/** Starts a command at once. Its outcome goes to the connection that asked, never to a later one. */
+async function carryOut(command: Command, socket: Socket): Promise<void> {
+  if ("state" in command) return approval.show(command.state.prompt);
+  const { id } = command;
+  try {
+    const result = await ("call" in command
+      ? calls.make(command.call, command.args, command.take)
+      : debuggees.send(command));
+    socket.send({ id, result: result ?? {} });
+  } catch (error) {
+    socket.send({ id, error: error instanceof Error ? error.message : String(error) });
+  }
+}
+
 function obey(request: PopupRequest): void {
   if ("code" in request) link?.enterCode(request.code);
   else if ("address" in request) link?.setAddress(request.address);
@@ -43,9 +59,8 @@ function obey(request: PopupRequest): void {
 async function start(): Promise<void> {
   const [settings] = await Promise.all([loadSettings(), debuggees.releaseAll()]);
   link = new Link(settings, {
-    methods: relay.methods,
-    command: (command, socket) =>
-      "state" in command ? approval.show(command.state.prompt) : relay.run(command, socket),
+    abilities: { methods: calls.methods, lacks: calls.lacks },
+    command: carryOut,
     lost() {
       approval.show(null);
       return debuggees.releaseAll();
