@@ -1,12 +1,13 @@
 // The facts for `page_read`: text with its structure and formatting. The daemon picks the main content from them.
 
-import { attribute, hasAttributes, innerText, isElement, isText, localName, matches, textContent } from "./dom.ts";
+import { attribute, hasAttributes, innerText, isElement, isText, matches, textContent } from "./dom.ts";
+import { Look } from "./look.ts";
 import { notePossibleHost } from "./probes.ts";
 import { type Fact, fact } from "./records.ts";
 import { roleOf } from "./roles.ts";
 import { guardSecrets, isSecret } from "./secrets.ts";
 import { shadowRootOf } from "./shadows.ts";
-import { DEEPEST, eachShownChild, hasArea, isRendered } from "./sight.ts";
+import { DEEPEST, isRendered } from "./sight.ts";
 import { levelOf } from "./states.ts";
 import { urlOf } from "./walk.ts";
 
@@ -35,27 +36,20 @@ const LONGEST_DECORATION = 300;
 export function gatherContent(root: Element): Fact[] {
   guardSecrets(document);
   const facts: Fact[] = [];
-  if (isRendered(root)) visit(root, 0, 0, facts);
+  if (isRendered(root)) visit(Look.ofRoot(root), 0, 0, facts);
   return facts;
 }
 
-function visit(element: Element, depth: number, nesting: number, facts: Fact[]): void {
-  const tag = localName(element);
-  const style = getComputedStyle(element);
-  const { display } = style;
-  if (display === "none" || display === "" || nesting > DEEPEST || isDecoration(element)) return;
+function visit(look: Look, depth: number, nesting: number, facts: Fact[]): void {
+  const { element, tag, display } = look;
+  if (look.absent || nesting > DEEPEST || isDecoration(element)) return;
   const shadowRoot = shadowRootOf(element);
   if (shadowRoot) guardSecrets(shadowRoot);
   else notePossibleHost(element, tag);
 
-  let shown: boolean | undefined;
-  const isShown = () => {
-    shown ??= style.visibility === "visible" && (display === "contents" || hasArea(element));
-    return shown;
-  };
-  const node = nodeOf(element, tag, display, depth);
+  const node = nodeOf(look, depth);
   const standsAlone = node && (node.name || node.value || node.element);
-  if (standsAlone && !isShown()) return;
+  if (standsAlone && !look.shown) return;
   if (node) facts.push(node);
   if (standsAlone) return;
 
@@ -67,11 +61,11 @@ function visit(element: Element, depth: number, nesting: number, facts: Fact[]):
   };
   const spaced = !node && display.startsWith("inline-");
   if (spaced) addText(" ");
-  eachShownChild(element, tag, style, (child) => {
-    if (isElement(child)) visit(child, inner, nesting + 1, facts);
+  look.eachChild((child) => {
+    if (isElement(child)) visit(look.child(child), inner, nesting + 1, facts);
     else if (!isText(child)) return;
     else if (!/\S/.test(child.data)) addText(" ");
-    else if (isShown()) addText(child.data.replace(/\s+/g, " "));
+    else if (look.shown) addText(child.data.replace(/\s+/g, " "));
   });
   if (spaced) addText(" ");
 }
@@ -81,8 +75,8 @@ function isDecoration(element: Element): boolean {
   return (textContent(element)?.length ?? 0) < LONGEST_DECORATION && !matches(element, "main, :has(main, h1)");
 }
 
-function nodeOf(element: Element, tag: string, display: string, depth: number): Fact | undefined {
-  const block = !(display.startsWith("inline") || display.startsWith("ruby") || display === "contents");
+function nodeOf({ element, tag, display, inline }: Look, depth: number): Fact | undefined {
+  const block = !(inline || display.startsWith("inline"));
   const node = fact(depth, kindOf(element, tag, block));
   if (element instanceof HTMLTextAreaElement && !isSecret(element)) {
     return Object.assign(node, { role: "pre", value: element.value });

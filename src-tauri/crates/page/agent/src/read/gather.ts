@@ -4,6 +4,7 @@ import { fail } from "../fault.ts";
 import { find } from "../target.ts";
 import { gatherContent } from "./content.ts";
 import { all, documentElement, localName } from "./dom.ts";
+import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
 import { forgetPossibleHosts, notePossibleHost } from "./probes.ts";
 import { encode } from "./records.ts";
@@ -67,12 +68,12 @@ export function surveyHosts(root: Document | ShadowRoot = document): void {
 /** What to call an element in the audit log. An editor's or field's content is no part of it. */
 export function describe(element: Element): { role: string; name: string } {
   guardSecrets(document);
-  const tag = localName(element);
-  const role = roleOf(element, tag) || "generic";
+  const look = new Look(element);
+  const role = roleOf(element, look.tag) || "generic";
   const namer = new Namer();
   const plain = role === "generic" && all(element, "*").length < 20;
   const typedIn =
     plain && (element.closest("[contenteditable]") || all(element, "input, textarea, [contenteditable]")[0]);
-  const name = namer.nameOf(element, role, tag).text || (plain && !typedIn ? namer.contentOf(element) : "");
+  const name = namer.nameOf(look, role).text || (plain && !typedIn ? namer.contentOf(look) : "");
   return { role, name: scrubber()(name).slice(0, 200).toWellFormed() };
 }

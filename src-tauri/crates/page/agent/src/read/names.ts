@@ -5,7 +5,6 @@ import {
   attribute,
   collapse,
   firstElementChild,
-  hasAttributes,
   isElement,
   isText,
   localName,
@@ -13,9 +12,10 @@ import {
   rootOf,
   textContent,
 } from "./dom.ts";
+import { Look } from "./look.ts";
 import { NAME_BARRIERS, NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { eachFlatChild } from "./shadows.ts";
-import { eachShownChild, isRendered, isWithheld, transformed } from "./sight.ts";
+import { isRendered, isWithheld } from "./sight.ts";
 import { heldValue, showsValue } from "./states.ts";
 
 export interface Name {
@@ -43,34 +43,36 @@ const CAPTIONS = new Map([
 ]);
 const LABELABLE = /^(input|button|select|textarea|meter|progress|output)$|-/;
 const DEEPEST = 200;
+/** Chrome reads a `<wbr>` as a space. It is written as this one, to tell that the name differs from the text. */
+const WORD_BREAK = "\u2029";
 
 /** Names elements. It caches, so it serves one look at an unchanged page. */
 export class Namer {
-  readonly #contents = new Map<Element, string>();
+  readonly #contents = new Map<Look, string>();
   readonly #labels = new Map<Node, Map<Element, Element[]>>();
   #depth = 0;
 
-  nameOf(element: Element, role: string, tag: string): Name {
+  nameOf(look: Look, role: string): Name {
+    const { element, tag } = look;
     const traversal = { subject: element, inLabel: false, referenced: false, hidden: false };
-    const given = collapse(this.#givenName(element, tag, traversal));
-    if (given) return { text: given, fromContent: false };
+    const given = this.#givenName(look, traversal);
+    if (given.trim()) return { text: collapse(given), fromContent: false };
     if (NAMED_BY_CONTENT.has(role)) {
-      const text = collapse(this.#content(element, tag, getComputedStyle(element), traversal));
-      if (text) return { text, fromContent: true };
+      const content = this.#content(look, traversal);
+      const text = collapse(content);
+      if (text) return { text, fromContent: !content.includes(WORD_BREAK) };
     }
-    if (!role || !hasAttributes(element)) return NO_NAME;
-    return { text: collapse(lastResort(element, tag)), fromContent: false };
+    return look.attributed ? { text: collapse(lastResort(element, tag)), fromContent: false } : NO_NAME;
   }
 
   /** The text that an element shows, as it would appear in a name. */
-  contentOf(element: Element): string {
-    const traversal = { subject: element, inLabel: true, referenced: false, hidden: false };
-    return collapse(this.#content(element, localName(element), getComputedStyle(element), traversal));
+  contentOf(look: Look): string {
+    return collapse(this.#content(look, { subject: look.element, inLabel: true, referenced: false, hidden: false }));
   }
 
   /** A name from ARIA or from the host language. */
-  #givenName(element: Element, tag: string, traversal: Traversal): string {
-    if (hasAttributes(element)) {
+  #givenName({ element, tag, attributed }: Look, traversal: Traversal): string {
+    if (attributed) {
       const referenced = traversal.referenced ? "" : this.#referencedName(element, traversal.subject);
       if (referenced.trim()) return referenced;
       const label = attribute(element, "aria-label");
@@ -78,7 +80,7 @@ export class Namer {
     }
     if (LABELABLE.test(tag) && (element === traversal.subject || !traversal.inLabel)) {
       const inLabel = { ...traversal, subject: element, inLabel: true };
-      const labels = this.#labelsOf(element).map((label) => this.#part(label, inLabel));
+      const labels = this.#labelsOf(element).map((label) => this.#part(new Look(label), inLabel));
       if (labels.some((label) => label.trim())) return labels.join(" ");
     }
     if (tag === "img" || tag === "area") return attribute(element, "alt") ?? "";
@@ -87,7 +89,8 @@ export class Namer {
     const captionTag = element instanceof SVGElement ? "title" : CAPTIONS.get(tag);
     for (let child = captionTag ? firstElementChild(element) : null; child; child = nextElementSibling(child)) {
       if (localName(child) !== captionTag) continue;
-      return captionTag === "title" ? (textContent(child) ?? "") : this.#part(child, { ...traversal, inLabel: true });
+      if (captionTag === "title") return textContent(child) ?? "";
+      return this.#part(new Look(child), { ...traversal, inLabel: true });
     }
     return "";
   }
@@ -99,9 +102,9 @@ export class Namer {
     return Array.from(targets, (target) => {
       const hidden = !isRendered(target) || isWithheld(target);
       const traversal = { subject, inLabel: true, referenced: true, hidden };
-      if (target !== subject) return this.#part(target, traversal);
-      const tag = localName(target);
-      return this.#givenName(target, tag, traversal) || this.#content(target, tag, getComputedStyle(target), traversal);
+      const look = new Look(target);
+      if (target !== subject) return this.#part(look, traversal);
+      return this.#givenName(look, traversal) || this.#content(look, traversal);
     }).join(" ");
   }
 
@@ -121,50 +124,44 @@ export class Namer {
   }
 
   /** What an element adds to the name of another, with spaces around it unless it flows with its neighbours. */
-  #part(element: Element, traversal: Traversal): string {
-    const tag = localName(element);
+  #part(look: Look, traversal: Traversal): string {
+    const { element, tag } = look;
     if (element === traversal.subject || tag === "br") return " ";
+    if (tag === "wbr") return WORD_BREAK;
     if (tag === "script" || tag === "style") return "";
-    const style = getComputedStyle(element);
-    const { display } = style;
-    if (!traversal.hidden && (display === "none" || isWithheld(element))) return "";
-    const gap = display === "inline" || display === "contents" ? "" : " ";
-    if (!traversal.hidden && style.visibility !== "visible") return gap;
+    if (!traversal.hidden && (look.absent || (look.attributed && isWithheld(element)))) return "";
+    const gap = look.inline ? "" : " ";
+    if (!traversal.hidden && !look.visible) return gap;
 
     const role = roleOf(element, tag);
     const value = role ? heldValue(element, role) : undefined;
     if (value) return ` ${value} `;
-    if (role && value === undefined && showsValue(element, role)) return ` ${this.contentOf(element)} `;
+    if (role && value === undefined && showsValue(element, role)) return ` ${this.contentOf(look)} `;
     const decorative = tag === "img" && !role;
-    const given = decorative ? "" : this.#givenName(element, tag, traversal);
+    const given = decorative ? "" : this.#givenName(look, traversal);
     if (given.trim()) return ` ${given} `;
     const barred = value !== undefined || (!traversal.referenced && NAME_BARRIERS.has(role));
-    const content = barred ? "" : this.#content(element, tag, style, traversal);
-    if (content.trim() || !role) return gap + content + gap;
+    const content = barred ? "" : this.#content(look, traversal);
+    if (!role || content.trim()) return gap + content + gap;
     const title = lastResort(element, tag);
     return title ? ` ${title} ` : gap + content;
   }
 
-  #content(element: Element, tag: string, style: CSSStyleDeclaration, traversal: Traversal): string {
-    const known = traversal.inLabel ? undefined : this.#contents.get(element);
+  #content(look: Look, traversal: Traversal): string {
+    const known = traversal.inLabel ? undefined : this.#contents.get(look);
     if (known !== undefined) return known;
     if (this.#depth > DEEPEST) return "";
     this.#depth++;
-    let text = traversal.hidden ? "" : generated(element, "::before");
-    let transform: string | undefined;
+    let text = traversal.hidden ? "" : generated(look.pseudo("::before"));
     const add = (child: Node) => {
-      if (isText(child)) {
-        transform ??= style.textTransform;
-        text += transformed(child.data, transform);
-      } else if (isElement(child)) {
-        text += this.#part(child, traversal);
-      }
+      if (isText(child)) text += look.transformed(child.data);
+      else if (isElement(child)) text += this.#part(look.child(child, true), traversal);
     };
-    if (traversal.hidden && tag !== "textarea") eachFlatChild(element, add);
-    else eachShownChild(element, tag, style, add);
-    if (!traversal.hidden) text += generated(element, "::after");
+    if (traversal.hidden && look.tag !== "textarea") eachFlatChild(look.element, add);
+    else look.eachChild(add);
+    if (!traversal.hidden) text += generated(look.pseudo("::after"));
     this.#depth--;
-    if (!traversal.inLabel) this.#contents.set(element, text);
+    if (!traversal.inLabel && this.#depth > 0) this.#contents.set(look, text);
     return text;
   }
 }
@@ -199,10 +196,9 @@ function lastResort(element: Element, tag: string): string {
 }
 
 /** The text of a `::before` or `::after`. The computed value is a list of strings, then maybe `/` and their alt text. */
-export function generated(element: Element, pseudo: "::before" | "::after"): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
+function generated(style: CSSStyleDeclaration | undefined): string {
+  const content = style?.content;
+  if (!style || !content?.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
   let text = "";
   let gap = style.display === "inline" ? "" : " ";
   for (const [token, quoted] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"((?:\\.|[^"\\])*)"|\//g)) {

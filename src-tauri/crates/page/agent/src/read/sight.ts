@@ -1,17 +1,10 @@
 // What of an element is rendered.
 
-import { all, attribute, boxOf, closest, isElement, localName, matches, offsetHeight, offsetWidth } from "./dom.ts";
-import { eachFlatChild, flatParent, focusedElement } from "./shadows.ts";
+import { all, attribute, boxOf, closest, matches, offsetHeight, offsetWidth } from "./dom.ts";
+import { flatParent, focusedElement } from "./shadows.ts";
 
 /** Scripts can nest elements deeper than the stack goes; Chrome's parser stops at 512. */
 export const DEEPEST = 1000;
-
-/** Elements whose children are source, fallback or a value, and not shown as they stand. */
-const OPAQUE = new Set(
-  "audio canvas desc defs iframe img input meter noscript progress script select style symbol textarea title video".split(
-    " ",
-  ),
-);
 
 /** Whether the author took the element and all in it away from assistive technology. */
 export function isWithheld(element: Element): boolean {
@@ -41,32 +34,6 @@ export function isExposed(element: Element): boolean {
   return isRendered(element);
 }
 
-export function isClosedDetails(element: Element, tag: string): boolean {
-  return tag === "details" && attribute(element, "open") === null;
-}
-
-/** Visits the children that the element renders. */
-export function eachShownChild(
-  element: Element,
-  tag: string,
-  style: CSSStyleDeclaration,
-  visit: (child: Node) => void,
-): void {
-  if (OPAQUE.has(tag)) return;
-  if (isClosedDetails(element, tag)) {
-    eachFlatChild(element, (child) => {
-      if (isElement(child) && localName(child) === "summary") visit(child);
-    });
-  } else if (!mayHideContent(tag) || style.contentVisibility !== "hidden") {
-    eachFlatChild(element, visit);
-  }
-}
-
-/** Containment does not apply to these, and they are most of a large page. */
-function mayHideContent(tag: string): boolean {
-  return tag !== "tr" && tag !== "td" && tag !== "a";
-}
-
 /** Of open modal dialogs, the one that makes the rest of the document inert. */
 export function topModal(candidates: Element[] = [...all(document, "dialog:modal")]): Element | undefined {
   if (candidates.length < 2) return candidates[0];
@@ -76,11 +43,4 @@ export function topModal(candidates: Element[] = [...all(document, "dialog:modal
     if (dialog && candidates.includes(dialog)) return dialog;
   }
   return candidates.at(-1);
-}
-
-/** Text as the person sees it. */
-export function transformed(text: string, transform: string): string {
-  if (transform === "uppercase") return text.toUpperCase();
-  if (transform === "lowercase") return text.toLowerCase();
-  return transform === "capitalize" ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (c) => c.toUpperCase()) : text;
 }

@@ -1,34 +1,14 @@
 // The walk: one pass over the flat tree that gathers the facts of a snapshot.
 
-import {
-  all,
-  attribute,
-  boxOf,
-  collapse,
-  documentElement,
-  hasAttributes,
-  isElement,
-  isText,
-  localName,
-  matches,
-} from "./dom.ts";
+import { all, attribute, boxOf, collapse, documentElement, isElement, isText, matches } from "./dom.ts";
+import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
 import { hasClickListener, notePossibleHost } from "./probes.ts";
 import { type Fact, fact } from "./records.ts";
 import { CONTROLS, isFocusable, NAME_BARRIERS, roleOf } from "./roles.ts";
 import { guardSecrets } from "./secrets.ts";
 import { shadowRootOf } from "./shadows.ts";
-import {
-  DEEPEST,
-  eachShownChild,
-  hasArea,
-  isClosedDetails,
-  isExposed,
-  isRendered,
-  isWithheld,
-  topModal,
-  transformed,
-} from "./sight.ts";
+import { DEEPEST, hasArea, isExposed, isRendered, isWithheld, topModal } from "./sight.ts";
 import { heldValue, showsValue, statesOf } from "./states.ts";
 
 export interface WalkOptions {
@@ -59,7 +39,7 @@ interface Place {
 
 const HAND_CURSORS = /^(pointer|grab|move)$/;
 /** Nameless, these still get a ref: to be read by `root`, pictured, or clicked by coordinates. */
-const EMBEDDED = /^(iframe|Canvas|Video|Audio)$/;
+const EMBEDDED = new Set(["iframe", "Canvas", "Video", "Audio"]);
 const LONGEST_TEXT_AS_NAME = 200;
 
 /** The facts of `root`, or of the whole document but for what a modal dialog makes inert. */
@@ -88,7 +68,8 @@ class Walker {
   }
 
   run(root: Element): Fact[] {
-    this.#visit(root, { depth: 0, covered: false, inControl: false, delegated: false }, "auto");
+    const look = this.#options.scope ? new Look(root) : Look.ofRoot(root);
+    this.#visit(look, undefined, { depth: 0, covered: false, inControl: false, delegated: false });
     this.#endText(0);
     return this.#facts;
   }
@@ -99,13 +80,10 @@ class Walker {
     this.#text = "";
   }
 
-  #visit(element: Element, place: Place, parentCursor: string): void {
+  #visit(look: Look, parent: Look | undefined, place: Place): void {
     const { scope } = this.#options;
-    const tag = localName(element);
-    const style = getComputedStyle(element);
-    const { display } = style;
-    const attributed = hasAttributes(element);
-    if (display === "none" || display === "" || (attributed && isWithheld(element)) || this.#nesting > DEEPEST) {
+    const { element, tag } = look;
+    if (look.absent || (look.attributed && isWithheld(element)) || this.#nesting > DEEPEST) {
       scope?.hidden(element);
       return;
     }
@@ -121,87 +99,64 @@ class Walker {
       notePossibleHost(element, tag);
     }
     if (tag === "dialog" && matches(element, ":modal")) this.modals.push(element);
+    if (scope && (!look.shown || look.closedDetails)) scope.hidden(element);
 
-    // Measuring is the dearest step, so it waits until something depends on it.
-    let shown: boolean | undefined;
-    const isShown = () => {
-      shown ??= style.visibility === "visible" && (display === "contents" || hasArea(element));
-      return shown;
-    };
-    if (scope && (!isShown() || isClosedDetails(element, tag))) scope.hidden(element);
-
-    const { cursor } = style;
-    const node = this.#describe(element, tag, place, cursor, parentCursor, isShown);
-    const inline = display === "inline" || display === "contents" || display.startsWith("ruby");
-    const breaks = node !== undefined || !(inline || display.startsWith("inline"));
+    const node = this.#describe(look, parent, place);
+    const breaks = node !== undefined || !(look.inline || look.display.startsWith("inline"));
     if (breaks) this.#endText(place.depth);
-    else if (!inline) this.#text += " ";
+    else if (!look.inline) this.#text += " ";
 
     const start = node ? this.#facts.push(node.fact) : 0;
     const inner = node?.inner ?? place;
-    let transform: string | undefined;
     this.#nesting++;
-    if (tag === "select" && node) this.#visitOptions(element, inner.depth);
-    if (tag === "img" && attributed && isShown()) this.#visitAreas(element, inner.depth);
-    eachShownChild(element, tag, style, (child) => {
-      if (isElement(child)) {
-        if (!scope || scope.admits(child, element)) this.#visit(child, inner, cursor);
-      } else if (isText(child) && !inner.covered) {
+    if (tag === "select" && node) this.#visitOptions(look, inner.depth);
+    if (tag === "img" && look.shown) this.#visitAreas(element, inner.depth);
+    look.eachChild((child) => {
+      if (isText(child)) {
+        if (inner.covered) return;
         const { data } = child;
-        if (!/\S/.test(data)) {
-          this.#text &&= `${this.#text} `;
-        } else if (isShown()) {
-          transform ??= style.textTransform;
-          this.#text += transformed(data, transform);
-        }
+        if (!/\S/.test(data)) this.#text &&= `${this.#text} `;
+        else if (look.shown) this.#text += look.transformed(data);
+      } else if (isElement(child) && (!scope || scope.admits(child, element))) {
+        this.#visit(look.child(child), look, inner);
       }
     });
     this.#nesting--;
 
     if (breaks) this.#endText(inner.depth);
-    else if (!inline) this.#text += " ";
+    else if (!look.inline) this.#text += " ";
     if (node?.fact.element && !node.fact.name && !node.fact.value) this.#nameByText(node.fact, start);
   }
 
   /** The element's own node and the place of its children, unless it is only a container. */
-  #describe(
-    element: Element,
-    tag: string,
-    place: Place,
-    cursor: string,
-    parentCursor: string,
-    isShown: () => boolean,
-  ): { fact: Fact; inner: Place } | undefined {
-    const attributed = hasAttributes(element);
-    const subject = (tag === "label" && hiddenControlOf(element)) || element;
-    const subjectTag = subject === element ? tag : "input";
-    const role = roleOf(subject, subjectTag);
+  #describe(look: Look, parent: Look | undefined, place: Place): { fact: Fact; inner: Place } | undefined {
+    const { element, tag, attributed } = look;
+    const subject = (tag === "label" && hiddenControlOf(element)) || look;
+    const role = roleOf(subject.element, subject.tag);
     const control = CONTROLS.has(role);
-    const item = role === "listitem" || role === "row";
     const listens = hasClickListener(element) || (attributed && attribute(element, "onclick") !== null);
-    // A cursor is inherited, so it marks the element that sets it, and the items of a list that does.
-    const hand = !place.inControl && (cursor !== parentCursor || item) && HAND_CURSORS.test(cursor);
     const clickable =
       tag !== "html" &&
       tag !== "body" &&
-      (listens ||
-        (hand && !(element instanceof HTMLLabelElement && element.control)) ||
+      (control ||
+        listens ||
+        (!place.inControl && showsHand(look, parent, role)) ||
         (place.delegated && role === "listitem") ||
         (attributed && attribute(element, "draggable") === "true"));
-    const focusable = attributed && isFocusable(element, tag);
+    const focusable = !clickable && attributed && isFocusable(element, tag);
     const labelled = attributed && (attribute(element, "aria-label") ?? attribute(element, "aria-labelledby")) !== null;
-    if (!(role || clickable || focusable || labelled) || !isShown()) return undefined;
+    if (!(role || clickable || focusable || labelled) || !look.shown) return undefined;
 
-    const name = this.#namer.nameOf(subject, role || "generic", subjectTag);
+    const name = this.#namer.nameOf(subject, role);
     if (!role && !clickable && !focusable && !name.text) return undefined;
     const node = fact(place.depth, role || "generic", name.text);
     node.actionable = control || clickable;
-    if (node.actionable || focusable || name.text || EMBEDDED.test(role)) node.element = element;
-    node.states = statesOf(subject, role, subjectTag, subject === this.#options.focused);
+    if (node.actionable || focusable || name.text || EMBEDDED.has(role)) node.element = element;
+    node.states = statesOf(subject.element, role, subject.tag, subject.element === this.#options.focused);
     let covered = name.fromContent || (place.covered && !name.text && !NAME_BARRIERS.has(role));
     if (control || role === "progressbar" || role === "meter") {
-      const value =
-        heldValue(subject, role) ?? (showsValue(subject, role) ? this.#namer.contentOf(subject) : undefined);
+      const held = heldValue(subject.element, role);
+      const value = held ?? (showsValue(subject.element, role) ? this.#namer.contentOf(subject) : undefined);
       if (role !== "listbox") node.value = value ?? "";
       covered ||= value !== undefined && control && role !== "slider";
     }
@@ -231,13 +186,13 @@ class Walker {
   }
 
   /** The options of a closed select have no box, yet can be chosen. */
-  #visitOptions(parent: Element, depth: number): void {
-    for (const child of parent.children) {
-      const tag = localName(child);
-      if (getComputedStyle(child).display === "none") continue;
-      const listed = tag === "option" || tag === "optgroup";
-      if (listed) this.#addBoxless(child, tag, depth);
-      if (tag !== "option") this.#visitOptions(child, listed ? depth + 1 : depth);
+  #visitOptions(parent: Look, depth: number): void {
+    for (const child of parent.element.children) {
+      const look = parent.child(child);
+      if (look.display === "none") continue;
+      const listed = look.tag === "option" || look.tag === "optgroup";
+      if (listed) this.#addBoxless(look, depth);
+      if (look.tag !== "option") this.#visitOptions(look, listed ? depth + 1 : depth);
     }
   }
 
@@ -245,12 +200,13 @@ class Walker {
     const map = attribute(image, "usemap")?.slice(1);
     if (!map) return;
     for (const area of all(document, `map[name="${CSS.escape(map)}"] area[href]`))
-      this.#addBoxless(area, "area", depth);
+      this.#addBoxless(new Look(area), depth);
   }
 
-  #addBoxless(element: Element, tag: string, depth: number): void {
+  #addBoxless(look: Look, depth: number): void {
+    const { element, tag } = look;
     const role = roleOf(element, tag) || "generic";
-    const node = fact(depth, role, this.#namer.nameOf(element, role, tag).text);
+    const node = fact(depth, role, this.#namer.nameOf(look, role).text);
     node.element = element;
     node.actionable = CONTROLS.has(role);
     node.states = statesOf(element, role, tag, false);
@@ -259,13 +215,20 @@ class Walker {
   }
 }
 
+/** A cursor is inherited, so it marks the element that sets it, and the items of a list that does. */
+function showsHand(look: Look, parent: Look | undefined, role: string): boolean {
+  if (look.cursor === "auto" || !HAND_CURSORS.test(look.cursor)) return false;
+  if (look.element instanceof HTMLLabelElement && look.element.control) return false;
+  return look.cursor !== parent?.cursor || role === "listitem" || role === "row";
+}
+
 /** A styled checkbox, radio or file button often hides its input. The label then stands for it. */
-function hiddenControlOf(label: Element): Element | undefined {
+function hiddenControlOf(label: Element): Look | undefined {
   const control = label instanceof HTMLLabelElement ? label.control : null;
   if (!(control instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(control.type)) return undefined;
   // A widget that withholds its input has a control of its own in the label.
   if (isWithheld(control) || matches(label, ":has([role])")) return undefined;
-  return isRendered(control) && hasArea(control) ? undefined : control;
+  return isRendered(control) && hasArea(control) ? undefined : new Look(control);
 }
 
 export function urlOf(element: Element, name: string): string {
