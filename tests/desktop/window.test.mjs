@@ -65,7 +65,7 @@ test("the open policy needs a confirmation", async () => {
 test("a rule holds until it is removed, and a bad one is explained and kept for mending", async () => {
   await window.type("Site", "not a site");
   await window.click("Add rule");
-  await window.sees("not a site", "[role=alert]");
+  await window.sees(/not a site/i, "[role=alert]");
   assert.equal(await window.property("Site", "value"), "not a site");
   await window.on(await window.control("Site"), "clear", {});
 

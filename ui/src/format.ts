@@ -35,6 +35,11 @@ export function product(of: { product?: string | null; productVersion?: string |
   return [of.product, of.productVersion].filter(Boolean).join(" ");
 }
 
+/** Capitalises a message that was worded for the command line, unless it starts with a name or a path. */
+export function sentence(message: string): string {
+  return message.replace(/^(?!sctl)[a-z](?=[a-z]*[ :])/, (letter) => letter.toUpperCase());
+}
+
 /** `USER_REJECTED` as "User rejected". */
 export function outcome(code: string): string {
   return code === "ok" ? "OK" : code.charAt(0).toUpperCase() + code.slice(1).toLowerCase().replaceAll("_", " ");

@@ -1,6 +1,7 @@
 // What every page shares: the daemon's state, the current page, and the notice and question on screen.
 import { backend, messageOf } from "./backend.ts";
 import type { Action, AppState, Page } from "./bindings.ts";
+import { sentence } from "./format.ts";
 
 export interface Notice {
   text: string;
@@ -44,7 +45,7 @@ export async function attempt<T>(work: Promise<T>): Promise<T | undefined> {
   try {
     return await work;
   } catch (failure) {
-    session.notice = { text: messageOf(failure), failed: true };
+    session.notice = { text: sentence(messageOf(failure)), failed: true };
     return undefined;
   }
 }

@@ -52,7 +52,7 @@ fn open(handle: &AppHandle) -> tauri::Result<()> {
     let window = WebviewWindowBuilder::new(handle, LABEL, WebviewUrl::default())
         .title("sctl")
         .inner_size(1000.0, 680.0)
-        .min_inner_size(760.0, 480.0)
+        .min_inner_size(820.0, 520.0)
         .center()
         .disable_drag_drop_handler()
         .on_navigation(is_ours)

@@ -3,6 +3,7 @@ import logo from "../../../icons/app.svg";
 import type { Overview, Status } from "../bindings.ts";
 import { count } from "../format.ts";
 import { perform, session } from "../session.svelte.ts";
+import { statuses } from "../statuses.ts";
 import Icon from "./Icon.svelte";
 
 const { overview, status }: { overview: Overview; status: Status } = $props();
@@ -14,14 +15,6 @@ const pages = [
   ["permissions", "Permissions"],
   ["settings", "Settings"],
 ] as const;
-
-const statuses: Record<Status, string> = {
-  idle: "Ready",
-  working: "Agent working",
-  waiting: "Waiting for you",
-  paused: "Paused",
-  noBrowser: "No browser",
-};
 
 const current = $derived(session.page === "pair" ? "browsers" : session.page);
 const online = $derived(overview.browsers.filter((browser) => browser.info.online).length);
@@ -45,7 +38,10 @@ const summary = $derived(`${count(online, "browser")}, ${count(overview.clients.
   {/if}
   <div class="card stack">
     <div role="status">
-      <strong class="row" data-status={status}>{statuses[status]}</strong>
+      <strong class="row">
+        <img src={statuses[status].icon} alt="" width="16" height="16">
+        {statuses[status].label}
+      </strong>
       <p class="muted">{summary}</p>
     </div>
     <button
@@ -99,30 +95,5 @@ nav button[aria-current] {
 
 .card {
   padding: 12px;
-}
-
-[data-status]::before {
-  flex: none;
-  width: 9px;
-  height: 9px;
-  border-radius: 50%;
-  background: var(--dot, var(--edge));
-  content: "";
-}
-
-[data-status="idle"] {
-  --dot: var(--accent);
-}
-
-[data-status="working"] {
-  --dot: var(--good);
-}
-
-[data-status="waiting"] {
-  --dot: var(--warn);
-}
-
-[data-status="paused"] {
-  --dot: var(--bad);
 }
 </style>

@@ -3,6 +3,7 @@ import { onMount } from "svelte";
 import { backend } from "../backend.ts";
 import type { Check } from "../bindings.ts";
 import Section from "../components/Section.svelte";
+import { sentence } from "../format.ts";
 import { attempt } from "../session.svelte.ts";
 
 const states: Record<Check["state"], [label: string, tone: string]> = {
@@ -32,9 +33,9 @@ onMount(run);
         <li class="item">
           <div class="grow">
             <strong>{title}</strong>
-            <p class="muted">{detail}</p>
+            <p class="muted">{sentence(detail)}</p>
             {#if remedy}
-              <p>{remedy}</p>
+              <p>{sentence(remedy)}</p>
             {/if}
           </div>
           <span class="pill {states[state][1]}">{states[state][0]}</span>

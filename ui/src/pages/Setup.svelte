@@ -4,6 +4,7 @@ import type { Overview } from "../bindings.ts";
 import Icon from "../components/Icon.svelte";
 import StartAtLogin from "../components/StartAtLogin.svelte";
 import { perform, session } from "../session.svelte.ts";
+import { statuses } from "../statuses.ts";
 import Pairing from "./browsers/Pairing.svelte";
 import ClientSetup from "./clients/ClientSetup.svelte";
 
@@ -64,6 +65,11 @@ async function next(): Promise<void> {
             </span>
           </p>
         </div>
+        <ul class="item legend" aria-label="States of the tray icon">
+          {#each Object.values(statuses) as { label, icon } (label)}
+            <li class="stack grow muted"><img src={icon} alt="" width="30" height="30">{label}</li>
+          {/each}
+        </ul>
         <StartAtLogin bind:checked={startAtLogin} />
       </div>
     {:else}
@@ -125,6 +131,11 @@ footer {
 ol {
   gap: 20px;
   color: var(--muted);
+}
+
+.legend li {
+  align-items: center;
+  padding-block: 10px;
 }
 
 .mark {

@@ -173,13 +173,13 @@ fn ticking_countdown(prompt: &Prompt) -> gtk::Label {
 
 /// A wrapping label that never reads its text as markup.
 fn text(text: &str) -> gtk::Label {
-    gtk::Label::builder()
-        .label(text)
-        .xalign(0.0)
-        .wrap(true)
-        .wrap_mode(pango::WrapMode::WordChar)
-        .max_width_chars(1)
-        .build()
+    let label = gtk::Label::builder().label(text).xalign(0.0).max_width_chars(1);
+    let label = label.wrap(true).wrap_mode(pango::WrapMode::WordChar).build();
+    // A hyphen added at a line break would show another host or path than the real one. The bindings offer this
+    // attribute only through markup, so blanks stand in for the text.
+    let unhyphenated = format!("<span insert_hyphens='false'>{}</span>", " ".repeat(text.len()));
+    label.set_attributes(pango::parse_markup(&unhyphenated, '\0').ok().map(|(attributes, ..)| attributes).as_ref());
+    label
 }
 
 fn styled<W: IsA<gtk::Widget>>(widget: W, class: &str) -> W {

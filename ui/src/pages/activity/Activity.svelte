@@ -53,7 +53,7 @@ function closeDetails(): void {
 }
 </script>
 
-<Page title="Activity" lead="Everything that agents do, as it happens." fill>
+<Page title="Activity" lead="What agents do, as it happens." fill>
   {#snippet actions()}
     <button type="button" disabled={!log.rows?.length} onclick={() => save("csv")}>Export CSV</button>
     <button type="button" disabled={!log.rows?.length} onclick={() => save("jsonl")}>Export JSON Lines</button>

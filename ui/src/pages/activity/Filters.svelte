@@ -28,7 +28,7 @@ function set(field: Field, value: string): void {
   </select>
 {/snippet}
 
-<search class="row">
+<search class="row wrap">
   <input
     type="search"
     class="grow"

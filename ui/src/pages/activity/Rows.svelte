@@ -88,7 +88,7 @@ function onkeydown(event: KeyboardEvent): void {
         <span class="clip muted">{row.at < midnight ? dayAndTime(row.at) : clockTime(row.at)}</span>
         <span class="clip">{row.client}</span>
         <span class="clip" title={row.summary}>{row.summary}</span>
-        <span class="clip muted site">{row.site}</span>
+        <span class="clip start muted site"><bdi dir="ltr">{row.site}</bdi></span>
         <Outcome code={row.outcome} />
       </div>
     {/each}

@@ -49,7 +49,7 @@ function edit(field: HTMLInputElement): void {
             <span class="pill warn">Policy: {browser.policy}</span>
           {/if}
         </div>
-        <p class="muted clip">{facts.filter(Boolean).join(" · ")}</p>
+        <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
       </div>
       <button type="button" aria-label="Rename {name}" bind:this={renameButton} onclick={() => (draft = name)}>
         Rename
@@ -76,7 +76,7 @@ function edit(field: HTMLInputElement): void {
       <span class="pill">Tab</span>
       <div class="grow">
         <span class="clip" {title}>{title || "Untitled"}</span>
-        <span class="clip muted"><bdi>{site ?? "No site"}</bdi> · used by <bdi>{client}</bdi></span>
+        <p class="muted"><bdi>{site ?? "No site"}</bdi> · used by <bdi>{client}</bdi></p>
       </div>
       <button
         type="button"

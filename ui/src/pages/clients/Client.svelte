@@ -1,5 +1,6 @@
 <script lang="ts">
 import type { ClientStatus, ToolSet } from "../../bindings.ts";
+import { sentence } from "../../format.ts";
 import { announce, perform } from "../../session.svelte.ts";
 import Tools from "./Tools.svelte";
 
@@ -26,7 +27,7 @@ function choose(chosen: ToolSet[]): void {
 }
 </script>
 
-<li class="item">
+<li class="item wrap">
   <div class="grow">
     <div class="row">
       <strong class="clip">{name}</strong>
@@ -38,10 +39,9 @@ function choose(chosen: ToolSet[]): void {
         <span class="pill good">{connected ? "Connected" : "Added"}</span>
       {/if}
     </div>
+    <p class="muted clip start" title={file}><bdi dir="ltr">{file}</bdi></p>
     {#if unreadable || stale}
-      <p class="muted">{unreadable ?? stale}</p>
-    {:else}
-      <p class="muted clip path" title={file}><bdi dir="ltr">{file}</bdi></p>
+      <p>{sentence(unreadable ?? stale ?? "")}</p>
     {/if}
   </div>
   {#if !unreadable}
@@ -64,11 +64,5 @@ function choose(chosen: ToolSet[]): void {
 <style>
 button {
   width: 84px;
-}
-
-/* A path is cut at its start, which says least. */
-.path {
-  direction: rtl;
-  text-align: left;
 }
 </style>

@@ -28,7 +28,7 @@ function remove(rule: Rule): void {
       {#each rules as rule (JSON.stringify(rule))}
         <li class="item">
           <div class="grow">
-            <strong class="clip" title={rule.site}>{rule.site}</strong>
+            <strong>{rule.site}</strong>
             <span class="clip muted">For <bdi>{rule.client ?? "all clients"}</bdi></span>
           </div>
           <span class="pill {rule.kind === "blocked" ? "bad" : "warn"}">{kinds[rule.kind]}</span>
@@ -40,7 +40,7 @@ function remove(rule: Rule): void {
         <li class="item muted">No rules yet. Add one for sites that agents should keep out of, such as your bank.</li>
       {/each}
     </ul>
-    <form class="item" aria-label="New rule" onsubmit={add}>
+    <form class="item wrap" aria-label="New rule" onsubmit={add}>
       <input
         class="grow"
         aria-label="Site"
