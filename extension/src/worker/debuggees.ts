@@ -1,6 +1,7 @@
 // The tabs that the debugger is on.
 import type { CdpCommand, Message } from "../protocol.ts";
 import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
+import { trimBody, trimEvent } from "./trim.ts";
 
 const IDLE_MS = 10 * 60_000;
 
@@ -17,7 +18,8 @@ export class Debuggees {
   constructor(tell: (message: Message) => void) {
     this.#tell = tell;
     chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params = {}) => {
-      if (tabId !== undefined && this.has(tabId)) tell({ tabId, sessionId, method, params });
+      if (tabId !== undefined && this.has(tabId) && trimEvent(method, params))
+        tell({ tabId, sessionId, method, params });
     });
     chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
       if (tabId !== undefined && this.#lastUsed.delete(tabId)) tell({ event: "detached", tabId, reason });
@@ -43,12 +45,14 @@ export class Debuggees {
     return attached;
   }
 
-  send({ tabId, sessionId, method, params }: CdpCommand): Promise<unknown> {
+  send({ tabId, sessionId, method, params: given }: CdpCommand): Promise<unknown> {
+    const { cutAt, ...params } = given ?? {};
     return this.#inTurn(tabId, () => {
       if (!this.has(tabId)) throw new Error(`Debugger is not attached to the tab with id: ${tabId}.`);
-      if (LOADING.has(method) && isOwnPage(params?.url)) throw new Error(OWN_PAGE_REFUSAL);
+      if (LOADING.has(method) && isOwnPage(params.url)) throw new Error(OWN_PAGE_REFUSAL);
       this.#lastUsed.set(tabId, Date.now());
-      return chrome.debugger.sendCommand({ tabId, sessionId: sessionId ?? undefined }, method, params);
+      const result = chrome.debugger.sendCommand({ tabId, sessionId: sessionId ?? undefined }, method, params);
+      return typeof cutAt === "number" ? result.then((whole) => trimBody(whole ?? {}, cutAt)) : result;
     });
   }
 

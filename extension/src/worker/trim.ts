@@ -1,0 +1,42 @@
+// Cuts bulk that the daemon would only throw away, before it is copied to the daemon.
+
+const LONGEST_LOGGED_TEXT = 20_000;
+
+type Body = { body?: string; postData?: string; base64Encoded?: boolean };
+
+/** Cuts the body in a result to `length` UTF-16 units, and adds the whole body's `size` in bytes. */
+export function trimBody(result: Body, length: number): Body & { size: number } {
+  const field = result.body === undefined ? "postData" : "body";
+  const whole = result[field] ?? "";
+  const padding = whole.endsWith("==") ? 2 : Number(whole.endsWith("="));
+  const size = result.base64Encoded ? (whole.length / 4) * 3 - padding : new TextEncoder().encode(whole).length;
+  return { ...result, [field]: whole.slice(0, length), size };
+}
+
+/** Trims an event's parameters in place. False for an event that nothing reads. */
+export function trimEvent(method: string, params: { request?: Record<string, unknown> }): boolean {
+  switch (method) {
+    case "Network.webSocketFrameSent":
+    case "Network.webSocketFrameReceived":
+    case "Network.eventSourceMessageReceived":
+      return false;
+    case "Network.requestWillBeSent":
+      delete params.request?.postData;
+      delete params.request?.postDataEntries;
+      break;
+    case "Runtime.consoleAPICalled":
+    case "Runtime.exceptionThrown":
+    case "Log.entryAdded":
+      cutStrings(params);
+  }
+  return true;
+}
+
+function cutStrings(node: Record<string, unknown>): void {
+  for (const key in node) {
+    const value = node[key];
+    if (typeof value === "string" && value.length > LONGEST_LOGGED_TEXT)
+      node[key] = value.slice(0, LONGEST_LOGGED_TEXT);
+    else if (typeof value === "object" && value !== null) cutStrings(value as Record<string, unknown>);
+  }
+}
