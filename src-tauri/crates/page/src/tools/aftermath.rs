@@ -16,14 +16,14 @@ use crate::{
     fault::{Fault, Fleeting, Result},
     frame::Frame,
     read,
-    tab::state::{Navigation, State},
+    tab::state::{Navigation, Seen, State},
     turn::Turn,
 };
 
 /// A navigation that a page asks for starts within this, or has been called off.
 pub const STARTS_WITHIN: Duration = Duration::from_millis(250);
 /// For a new tab, a download, or a frame's new document.
-const APPEARS_WITHIN: Duration = Duration::from_secs(2);
+pub const APPEARS_WITHIN: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 pub struct Loaded {
@@ -50,7 +50,10 @@ pub async fn settle(turn: &Turn, acted: Option<(&Frame, &Outcome)>) -> Result<(A
         None => turn.any_main().await?.call("title", json!([])).await?,
     };
     if acted.is_some_and(|(_, outcome)| outcome.download) {
-        await_download(turn).await;
+        await_download(turn, APPEARS_WITHIN).await;
+    } else if matches!(turn.tab.state.lock().seen, Seen { stopped: true, arrived: false, .. }) {
+        // A navigation that turns into a download stops first.
+        await_download(turn, STARTS_WITHIN).await;
     }
     let (mut result, location) = describe(turn, title).await;
     if let Some((frame, outcome)) = acted.filter(|(frame, _)| turn.shows(frame)) {
@@ -115,8 +118,8 @@ pub async fn navigation_ended(turn: &Turn, frame: Option<&str>) {
     }
 }
 
-pub async fn await_download(turn: &Turn) {
-    drop(timeout(APPEARS_WITHIN, turn.tab.until(|state| state.seen.downloading.as_ref().map(drop))).await);
+pub async fn await_download(turn: &Turn, limit: Duration) {
+    drop(timeout(limit, turn.tab.until(|state| state.seen.downloading.as_ref().map(drop))).await);
 }
 
 /// The browser reports everyone's downloads, and only one that this tab announced is the caller's to know of.

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{
-    aftermath::{self, Loaded, STARTS_WITHIN},
+    aftermath::{self, APPEARS_WITHIN, Loaded, STARTS_WITHIN},
     wait,
 };
 use crate::{
@@ -110,12 +110,10 @@ async fn go(turn: &Turn, url: &str) -> Result<()> {
         (ours || within || state.document(&state.main) != before).then_some(())
     });
     match answer.error_text.as_deref() {
-        Some(ABORTED) if answer.is_download == Some(true) => aftermath::await_download(turn).await,
+        Some(ABORTED) if answer.is_download == Some(true) => aftermath::await_download(turn, APPEARS_WITHIN).await,
         Some(ABORTED) if answer.is_download == Some(false) => {}
         // Older browsers do not say which it is.
-        Some(ABORTED) => {
-            drop(timeout(STARTS_WITHIN, tab.until(|state| state.seen.downloading.as_ref().map(drop))).await)
-        }
+        Some(ABORTED) => aftermath::await_download(turn, STARTS_WITHIN).await,
         None | Some("" | BARE_STATUS) => committed.await,
         Some(reason) => {
             // The next call should find the error page in place.

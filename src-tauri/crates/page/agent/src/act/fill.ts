@@ -1,7 +1,7 @@
 // Makes a field ready for the browser's own text input, and reads back what the page kept.
 
 import { fail } from "../fault.ts";
-import { boxOf, closest, isConnected, rootOf } from "../read/dom.ts";
+import { boxOf, closest, innerText, isConnected, rootOf } from "../read/dom.ts";
 import { isSecret } from "../read/index.ts";
 import { flatParent, focusedElement } from "../read/shadows.ts";
 import type { Target } from "../target.ts";
@@ -210,5 +210,5 @@ function keptByEditor(element: HTMLElement, text: string): string | undefined {
   // Of a long text, a code editor draws only the lines around the caret.
   const excerpt =
     text.split("\n").length > 20 && kept !== "" && kept.length < given.length && given.endsWith(kept.slice(-40));
-  return kept === given || excerpt ? undefined : element.innerText.trim();
+  return kept === given || excerpt ? undefined : innerText(element).trim();
 }

@@ -1,7 +1,7 @@
 // Aims the pointer, and keeps a press that would miss from reaching the page.
 
 import { fail } from "../fault.ts";
-import { boxOf, closest, isConnected, localName } from "../read/dom.ts";
+import { boxOf, closest, isConnected, localName, matches } from "../read/dom.ts";
 import { idOf } from "../refs.ts";
 import { find, queryAll, type Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
@@ -160,7 +160,7 @@ function begin(element: Element, point: Point, gesture: Gesture, target?: Target
   }
   const editable = geometry
     .lineage(hit)
-    .some((step) => step.matches?.(":read-write") || (step as { editContext?: object }).editContext);
+    .some((step) => matches(step, ":read-write") || (step as { editContext?: object }).editContext);
   if (gesture.kind !== "survey" && gesture.kind !== "drop") {
     const wheel = gesture.kind === "wheel";
     const action = new Action({

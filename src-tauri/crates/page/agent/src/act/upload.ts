@@ -1,4 +1,5 @@
 import { fail } from "../fault.ts";
+import { matches } from "../read/dom.ts";
 import type { Target } from "../target.ts";
 import { Action, labelOf } from "./action.ts";
 import type { Unmet } from "./clock.ts";
@@ -27,7 +28,7 @@ export function prepareUpload(target: Target, count: number, patience: number): 
     }
     // A click on these does something else than open a chooser.
     const other = "input:not([type=button]), textarea, select, [type=submit], [type=reset], :read-write";
-    if (element.matches(other))
+    if (matches(element, other))
       fail("INVALID_REQUEST", `${tagOf(element)} is not a file input, nor a button that opens one`);
     return { label: labelOf(element), isInput: false };
   });
