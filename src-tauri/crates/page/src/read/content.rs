@@ -1,9 +1,15 @@
 //! `page_read`.
 
+use std::time::Duration;
+
 use sctl_api::{
-    Error,
-    ops::page::read::{PageRead, Reading},
+    Code, Error,
+    ops::page::{
+        LoadState, NavigateAction, PageNavigate,
+        read::{PageRead, Reading},
+    },
 };
+use tokio::time::timeout;
 
 use super::{
     article::Selection,
@@ -13,20 +19,48 @@ use super::{
     paging::{self, Cursor, Source},
     records::Tree,
 };
-use crate::{Done, fault::Result, turn::Turn};
+use crate::{
+    Done,
+    fault::{Fault, Result},
+    frame::Frame,
+    tools::navigate,
+    turn::Turn,
+};
 
-pub async fn run(turn: &Turn, PageRead { extent, .. }: &PageRead) -> Result<Done> {
+/// A page that has just loaded with less text than this may still be fetching its content.
+const SHELL_BYTES: usize = 200;
+const CONTENT_COMES_WITHIN: Duration = Duration::from_secs(5);
+
+pub async fn run(turn: &Turn, PageRead { url, extent }: &PageRead) -> Result<Done> {
     let cursor = extent.after.as_deref().map(str::parse).transpose()?;
-    let main = turn.main().await?;
-    let wanted = Wanted { content: true, ..Wanted::default() };
-    let capture = gather::page(turn, &main, extent.root.as_deref(), wanted).await?.capture;
-    let tree = Tree::new(&capture);
-    let selection = if extent.root.is_some() { Selection::whole } else { Selection::main_content };
-    let text = markdown::render(&selection(tree.roots()));
+    let root = extent.root.as_deref();
+    if let Some(url) = url {
+        turn.tab.watch_network(None);
+        navigate::goto(turn, url).await?;
+    }
+    let mut read = markdown_of(turn, root).await;
+    let is_shell = match &read {
+        Ok((_, text)) => text.len() < SHELL_BYTES,
+        Err(fault) => matches!(fault, Fault::Failed(error) if error.code == Code::NotFound),
+    };
+    if url.is_some() && is_shell {
+        let idle = PageNavigate { action: NavigateAction::Goto, url: url.clone(), wait: LoadState::NetworkIdle };
+        timeout(CONTENT_COMES_WITHIN, navigate::run(turn, &idle)).await.ok().transpose()?;
+        read = markdown_of(turn, root).await;
+    }
 
+    let (main, text) = read?;
     let lines = Markdown(text.lines().collect());
     let start = cursor.map_or(Ok(Cursor::default()), |cursor| lines.locate(cursor))?;
     finish(turn, &main, paging::piece(&lines, start, extent.max_bytes()), Reading::default())
+}
+
+async fn markdown_of(turn: &Turn, root: Option<&str>) -> Result<(Frame, String)> {
+    let main = turn.main().await?;
+    let capture = gather::page(turn, &main, root, Wanted { content: true, ..Wanted::default() }).await?.capture;
+    let tree = Tree::new(&capture);
+    let selection = if root.is_some() { Selection::whole } else { Selection::main_content };
+    Ok((main, markdown::render(&selection(tree.roots()))))
 }
 
 /// With `url` every piece comes from another tab, so nothing is kept: a cursor finds its place by the text there.

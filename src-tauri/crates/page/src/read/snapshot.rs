@@ -21,6 +21,7 @@ use crate::{
     Done,
     fault::{Fleeting, Result},
     frame::Frame,
+    tools::screenshot,
     turn::Turn,
 };
 
@@ -35,6 +36,7 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
     let full = *detail == Detail::Full;
     let wanted = Wanted { content: false, urls: *urls, boxes: full };
     let Gathered { capture, frames, layout } = gather::page(turn, &main, extent.root.as_deref(), wanted).await?;
+    let (image, scale) = if full { Some(screenshot::viewport(turn).await?) } else { None }.unzip();
     let whole = Arc::new(layout::lay_out(&capture));
     drop(capture);
 
@@ -61,7 +63,8 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
         diff::summarize(&diff::compare(&last, &whole), &|document, id| printer.reference(document, id))
     });
     let unfinished = piece.next.map(|_| view.clone());
-    let done = finish(turn, &main, piece, Reading { changes, layout, ..Reading::default() })?;
+    let mut done = finish(turn, &main, piece, Reading { changes, layout, scale, ..Reading::default() })?;
+    done.reply.image = image;
 
     let name = |frame: &Frame| Document { frame: frame.id.clone(), key: frame.document, location: frame.location() };
     let documents = frames.iter().filter(|frame| frame.document != main.document).map(name).collect();

@@ -43,7 +43,7 @@ export class Look {
   constructor(
     readonly element: Element,
     parent?: Look,
-    index: rules.RuleIndex | undefined = parent && parent.#index,
+    index: rules.RuleIndex | undefined = parent ? parent.#index : undefined,
   ) {
     this.tag = localName(element);
     this.attributed = hasAttributes(element);
@@ -145,7 +145,7 @@ export class Look {
     if (this.#shrinks === undefined) {
       const style = this.#own & rules.SHRINKING ? this.#style : undefined;
       const own = style && (style.fontSize === "0px" || style.lineHeight === "0px" || style.tableLayout === "fixed");
-      this.#shrinks = own || (this.#parent !== undefined && this.#parent.#mayShrinkText());
+      this.#shrinks = own || (this.#parent ? this.#parent.#mayShrinkText() : false);
     }
     return this.#shrinks;
   }

@@ -47,9 +47,13 @@ export function guardSecrets(root: Document | ShadowRoot): void {
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
   noteTypeChanges(typeChanges.takeRecords());
-  const secret = secretFields.has(element) || element.type === "password" || looksSecret(element);
+  const { value } = element;
+  const original = value ? [...passwords].find(([, password]) => password === value)?.[0] : undefined;
+  // A field that has taken a password field's place stays secret when it is edited.
+  const standsIn = original !== undefined && !original.checkVisibility();
+  const secret = standsIn || secretFields.has(element) || element.type === "password" || looksSecret(element);
   if (secret) remember(element);
-  return secret || (element.value !== "" && [...passwords.values()].includes(element.value));
+  return secret || original !== undefined;
 }
 
 /** A password may have been revealed before the agent came. */
