@@ -50,9 +50,9 @@ function layout(): Record<string, number> {
   };
 }
 
-/** The node in which to look for event listeners. */
-export function scopeOf(rootId: number | null): Node | null {
-  return rootId === null ? document : find(rootId);
+/** The node in which to look for event listeners. `chrome.debugger` turns a null argument into undefined. */
+export function scopeOf(rootId?: number | null): Node | null {
+  return rootId ? find(rootId) : document;
 }
 
 /** Notes the possible hosts of closed shadow roots, as a walk does. */
