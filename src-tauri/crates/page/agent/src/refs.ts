@@ -1,5 +1,7 @@
 // Numbers for this document's elements. They keep no element alive.
 
+import { isConnected, ownerDocument } from "./read/dom.ts";
+
 const ids = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
 let lastId = 0;
@@ -19,7 +21,7 @@ export function idOf(element: Element): number {
 /** Null once the element has left the document. */
 export function elementOf(id: number): Element | null {
   const element = elements.get(id)?.deref();
-  return element?.isConnected && element.ownerDocument === document ? element : null;
+  return element && isConnected(element) && ownerDocument(element) === document ? element : null;
 }
 
 function sweep(): void {

@@ -13,7 +13,7 @@ pub(crate) mod navigate;
 mod pointer;
 pub(crate) mod screenshot;
 mod upload;
-mod wait;
+pub(crate) mod wait;
 
 use futures_util::{FutureExt, future::BoxFuture};
 use sctl_api::{Error, Request, ops::page::PageDialog};
