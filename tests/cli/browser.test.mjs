@@ -194,7 +194,7 @@ test("dialogs and detaching", async () => {
 test("Ctrl-C voids a request, a denial exits 1, and a closed tab exits 2", async () => {
   await s.daemon.json("rules", "ask", "careful.test");
   const { tab, page } = await open(`<button onclick="document.title = 'Sent'">Send</button>`, { host: "careful.test" });
-  const approval = () => s.browser.cdp.attach((target) => target.url.endsWith("/approval.html"));
+  const approval = () => s.browser.cdp.attach((target) => target.url.includes("/approval.html"));
   const click = launch(binary("sctl"), [...s.daemon.flags, "page", "click", "--selector", "button", "--tab", `${tab}`]);
   await until(async () => click.output.stderr && (await approval()));
   assert(click.output.stderr.includes(s.browser.info.name), click.output.stderr);

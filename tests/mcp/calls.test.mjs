@@ -7,7 +7,7 @@ import { connectOfficial, frame, initialize, officialClients, startRaw } from ".
 const s = await startStack({ policy: "guarded" });
 after(() => s.stop());
 
-const isApproval = (target) => target.url.endsWith("/approval.html");
+const isApproval = (target) => target.url.includes("/approval.html");
 const asking = async () => (await s.browser.cdp.send("Target.getTargets")).targetInfos.some(isApproval);
 
 /** Presses a button of the approval window as soon as it can be pressed, and waits for the window to close. */

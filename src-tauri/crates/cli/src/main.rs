@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod output;
+mod parsers;
 mod session;
 mod signals;
 mod table;

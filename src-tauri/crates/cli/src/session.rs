@@ -12,7 +12,8 @@ use sctl_wire::{
     ListenAddress,
     control::{Client, ConnectError},
 };
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Map, Value};
 use tokio::runtime::Runtime;
 
 use crate::{
@@ -70,6 +71,17 @@ impl Session {
         let reply = self.call::<O>(arguments)?;
         self.format.show(&reply.json, || describe(reply.output()?))
     }
+}
+
+/// One call's arguments, from two sets of them.
+pub fn joined(first: impl Serialize, second: impl Serialize) -> Outcome<Value> {
+    let mut arguments = Map::new();
+    for part in [serde_json::to_value(first), serde_json::to_value(second)] {
+        if let Value::Object(fields) = part.map_err(sctl_api::Error::internal)? {
+            arguments.extend(fields);
+        }
+    }
+    Ok(arguments.into())
 }
 
 /// Exiting closes the connection, which voids a request that awaits approval.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use clap::{Args, builder::NonEmptyStringValueParser, value_parser};
+use clap::{Args, value_parser};
 use sctl_api::{
     Millis,
     ops::trust::AuditListing,
@@ -12,6 +12,7 @@ use serde_json::json;
 use crate::{
     failure::Outcome,
     output::{self, Format},
+    parsers,
     session::Session,
     table::{self, Row, Table},
     time,
@@ -27,13 +28,13 @@ pub struct Audit {
     #[arg(long, value_name = "TIME", value_parser = time::parse_moment)]
     since: Option<Millis>,
     /// Only this client's
-    #[arg(long, value_name = "LABEL", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "LABEL", value_parser = parsers::text())]
     client: Option<String>,
     /// Only this site's
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_parser = parsers::text())]
     site: Option<String>,
     /// Only rows that ended so: ok, failed, or an error code
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_parser = parsers::text())]
     outcome: Option<String>,
     /// Only rows with these words
     #[arg(long, value_name = "WORDS")]

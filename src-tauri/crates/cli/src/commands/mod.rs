@@ -5,6 +5,7 @@ mod browsers;
 mod clients;
 mod connect;
 mod doctor;
+mod on_tab;
 mod page;
 mod program;
 mod rules;

@@ -1,13 +1,13 @@
 //! Rules and Pause. The command line can tighten and look; whether it may also loosen is the daemon's decision.
 
-use clap::{Args, Subcommand, builder::NonEmptyStringValueParser};
+use clap::{Args, Subcommand};
 use sctl_api::{
     ops::trust::{Pause, Permissions, Resume, RulesAdd, RulesList, RulesRemove},
     state::RuleKind,
 };
 use serde_json::{Value, json};
 
-use crate::{failure::Outcome, output, session::Session, table, time};
+use crate::{failure::Outcome, output, parsers, session::Session, table, time};
 
 #[derive(Args)]
 pub struct Rules {
@@ -34,7 +34,7 @@ struct Subject {
     /// A host or URL, or '*.example.com' for a whole domain
     site: String,
     /// Only for the client with this label [default: all clients]
-    #[arg(long, value_name = "LABEL", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "LABEL", value_parser = parsers::text())]
     client: Option<String>,
 }
 

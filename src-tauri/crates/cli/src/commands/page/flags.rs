@@ -1,25 +1,11 @@
-use clap::{
-    Args, Subcommand,
-    builder::{NonEmptyStringValueParser, PossibleValuesParser},
-    value_parser,
-};
-use sctl_api::{Operation, catalogue, ops::page as ops};
+use clap::{Args, Subcommand};
+use sctl_api::ops::page as ops;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome};
-
-/// The daemon takes an empty string, like a zero where none can be, for a model's way of leaving an argument out. In a
-/// script it is an unset variable, so the parsers here refuse both.
-pub fn text() -> NonEmptyStringValueParser {
-    NonEmptyStringValueParser::new()
-}
-
-/// The values that the catalogue allows for an argument, or for each of its items.
-pub fn choices<O: Operation>(argument: &str) -> PossibleValuesParser {
-    let schema = catalogue::find(O::SPEC.name).and_then(|entry| entry.schema().property(argument));
-    let choices = schema.into_iter().flat_map(|schema| &schema.items.as_deref().unwrap_or(schema).choices);
-    PossibleValuesParser::new(choices.map(String::as_str))
-}
+use crate::{
+    failure::{Failure, Outcome},
+    parsers::{choices, positive, text},
+};
 
 /// JSON has no NaN or infinity.
 fn pixels(text: &str) -> Result<f64, &'static str> {
@@ -80,8 +66,8 @@ pub struct Click {
     #[arg(long, value_parser = choices::<ops::PageClick>("button"))]
     button: Option<String>,
     /// 2 for a double click
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..))]
-    count: Option<u8>,
+    #[arg(long, value_name = "N", value_parser = positive())]
+    count: Option<u32>,
     /// Keys to hold, comma-separated
     #[arg(long, value_name = "KEYS", value_delimiter = ',', value_parser = choices::<ops::PageClick>("modifiers"))]
     modifiers: Vec<String>,
@@ -139,7 +125,7 @@ pub struct Extent {
     #[arg(long, value_name = "REF|CSS", value_parser = text())]
     root: Option<String>,
     /// Cut the text after this many bytes, up to 1048576 [default: 24000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = positive())]
     max_bytes: Option<u32>,
     /// Continue where an earlier text was cut
     #[arg(long, value_name = "CURSOR", value_parser = text())]
@@ -192,10 +178,10 @@ pub enum Dialog {
 #[serde(rename_all = "camelCase")]
 pub struct Emulate {
     /// The viewport's width in CSS pixels
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = positive())]
     width: Option<u32>,
     /// The viewport's height in CSS pixels
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = positive())]
     height: Option<u32>,
     /// A phone's viewport rules and touch screen; --mobile=false ends them
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]

@@ -4,17 +4,16 @@ mod flags;
 mod picture;
 mod report;
 
-use clap::{Args, Subcommand, value_parser};
-use flags::{Load, Spot, Target};
-use sctl_api::{Error, Operation, Reply, TabId, ops::page as ops};
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use clap::{Args, Subcommand};
+use flags::{Load, Spot};
+use sctl_api::ops::page as ops;
+use serde_json::json;
 
-use super::browsers::BrowserFlag;
+use super::on_tab::TabFlags;
 use crate::{
     failure::{Failure, Outcome},
-    session::Session,
-    time,
+    parsers,
+    session::{Session, joined},
 };
 
 #[derive(Args)]
@@ -22,13 +21,7 @@ pub struct Page {
     #[command(subcommand)]
     verb: Verb,
     #[command(flatten)]
-    browser: BrowserFlag,
-    /// The tab [default: the active tab of the window last focused]
-    #[arg(long, global = true, value_name = "ID", value_parser = value_parser!(TabId).range(1..))]
-    tab: Option<TabId>,
-    /// How long it may take, such as 500ms or 1m30s [default: 10s, or 30s to load, read or picture a page]
-    #[arg(long, global = true, value_name = "DURATION", value_parser = time::parse_timeout)]
-    timeout: Option<i32>,
+    flags: TabFlags,
     /// First make the tab active in its window
     #[arg(long, global = true)]
     activate: bool,
@@ -90,7 +83,7 @@ enum Verb {
         #[arg(allow_negative_numbers = true)]
         expression: String,
         /// An element to hand to EXPRESSION, which must then be a function
-        #[arg(value_name = "REF", value_parser = flags::text())]
+        #[arg(value_name = "REF", value_parser = parsers::text())]
         element: Option<String>,
     },
     /// Answer an alert, confirm, prompt or leave-page dialog
@@ -108,11 +101,10 @@ enum Verb {
 
 impl Page {
     pub fn run(self, session: &Session) -> Outcome {
-        let mut common = json!({"browser": self.browser.browser, "tabId": self.tab, "timeoutMs": self.timeout});
+        let mut tab = self.flags.on(session);
         if self.activate {
-            common["activate"] = true.into();
+            tab.common["activate"] = true.into();
         }
-        let tab = Tab { session, common };
         let navigate = |action: &str, url: Option<String>, load: Load| {
             tab.run::<ops::PageNavigate>(json!({"action": action, "url": url, "wait": load.wait}), report::navigated)
         };
@@ -123,7 +115,7 @@ impl Page {
             Verb::Hover(spot) => tab.run::<ops::PageHover>(spot, report::action),
             Verb::Fill(words) => match words.split("the text")? {
                 (target, text) if text.len() == 1 => {
-                    tab.run::<ops::PageFill>(with(target, "text", &text[0]), report::field)
+                    tab.run::<ops::PageFill>(joined(target, json!({"text": &text[0]}))?, report::field)
                 }
                 _ => Err(Failure::local("give a ref or --selector, not both, and then one text (quote it)")),
             },
@@ -131,12 +123,12 @@ impl Page {
             Verb::Press { key } => tab.run::<ops::PagePress>(json!({"key": key}), report::action),
             Verb::Select(words) => {
                 let (target, values) = words.split("the values")?;
-                tab.run::<ops::PageSelect>(with(target, "values", values), report::field)
+                tab.run::<ops::PageSelect>(joined(target, json!({"values": values}))?, report::field)
             }
             Verb::Upload(words) => {
                 let (target, files) = words.split("the files")?;
                 let files = files.iter().map(absolute).collect::<Outcome<Vec<_>>>()?;
-                tab.run::<ops::PageUpload>(with(target, "files", files), report::action)
+                tab.run::<ops::PageUpload>(joined(target, json!({"files": files}))?, report::action)
             }
             Verb::Scroll(scroll) => tab.run::<ops::PageScroll>(scroll, report::action),
             Verb::Drag { from, to } => tab.run::<ops::PageDrag>(json!({"from": from, "to": to}), report::action),
@@ -154,34 +146,6 @@ impl Page {
             Verb::Detach { all } => tab.run::<ops::PageDetach>(json!({"all": all}), report::detached),
         }
     }
-}
-
-/// The session, and the arguments that say which tab.
-struct Tab<'a> {
-    session: &'a Session,
-    common: Value,
-}
-
-impl Tab<'_> {
-    fn call<O: Operation>(&self, own: impl Serialize) -> Outcome<Reply> {
-        self.session.call::<O>(self.arguments(own)?)
-    }
-
-    fn run<O: Operation>(&self, own: impl Serialize, describe: fn(O::Output) -> Outcome) -> Outcome {
-        self.session.run::<O>(self.arguments(own)?, describe)
-    }
-
-    fn arguments(&self, own: impl Serialize) -> Outcome<Value> {
-        let parts = [serde_json::to_value(own).map_err(Error::internal)?, self.common.clone()];
-        let fields = parts.iter().filter_map(Value::as_object).flatten();
-        Ok(fields.map(|(name, value)| (name.clone(), value.clone())).collect::<Map<_, _>>().into())
-    }
-}
-
-fn with(target: Target, name: &str, value: impl Serialize) -> Value {
-    let mut arguments = json!(target);
-    arguments[name] = json!(value);
-    arguments
 }
 
 /// The daemon has a working directory of its own.

@@ -11,13 +11,12 @@ use clap::Args;
 use sctl_api::{Error, Reply, ops::page::PageScreenshot};
 use serde::Serialize;
 
-use super::{
-    Tab,
-    flags::{Target, choices},
-};
+use super::flags::Target;
 use crate::{
+    commands::on_tab::Tab,
     failure::{Failure, Outcome},
     output,
+    parsers::choices,
 };
 
 #[derive(Args, Serialize)]
