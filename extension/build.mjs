@@ -15,9 +15,16 @@ const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 const read = (path) => readFileSync(source(path));
 const PLACEHOLDER = "digest-of-this-build";
 
+// Chrome takes digits and dots only, so a pre-release keeps its suffix in version_name.
+const [, fullVersion, version] = /^\[workspace\.package\][^[]*?^version = "(([\d.]+)[^"]*)"/m.exec(
+  read("../Cargo.toml"),
+);
+// A browser that starts with --load-extension drops its cached worker only if both the version and this name differ.
+const worker = `worker-${version}`;
+
 const { outputFiles } = await build({
   absWorkingDir: source("."),
-  entryPoints: { worker: "src/worker/main.ts", popup: "src/pages/popup.ts", approval: "src/pages/approval.ts" },
+  entryPoints: { [worker]: "src/worker/main.ts", popup: "src/pages/popup.ts", approval: "src/pages/approval.ts" },
   define: { BUILD_DIGEST: JSON.stringify(PLACEHOLDER) },
   bundle: true,
   target: "chrome125",
@@ -33,18 +40,15 @@ for (const size of [16, 32, 48, 128]) {
   files.set(icons[size], read(`../icons/extension-${size}.png`));
 }
 
-// Chrome takes digits and dots only, so a pre-release keeps its suffix in version_name.
-const [, fullVersion, version] = /^\[workspace\.package\][^[]*?^version = "(([\d.]+)[^"]*)"/m.exec(
-  read("../Cargo.toml"),
-);
-const manifest = { ...JSON.parse(read("manifest.json")), version, version_name: fullVersion, icons };
+const background = { service_worker: `${worker}.js` };
+const manifest = { ...JSON.parse(read("manifest.json")), version, version_name: fullVersion, background, icons };
 files.set("manifest.json", JSON.stringify(manifest, null, 2));
 
 const hash = createHash("sha256");
 for (const name of [...files.keys()].sort()) hash.update(`${name}\0`).update(files.get(name)).update("\0");
 const digest = hash.digest("hex");
 // Chrome goes on running a cached worker after its folder changes, so the worker has to carry its own digest.
-files.set("worker.js", files.get("worker.js").replace(PLACEHOLDER, digest));
+files.set(`${worker}.js`, files.get(`${worker}.js`).replace(PLACEHOLDER, digest));
 files.set("sctl-bundle.json", JSON.stringify({ digest }));
 
 mkdirSync(out, { recursive: true });

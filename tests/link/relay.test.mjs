@@ -56,11 +56,12 @@ async function attachedTab(...page) {
 }
 
 test("it says what it is, with the digest of the code that it runs", () => {
-  const { peer, digest, offered, headless, methods } = daemon.capabilities;
+  const { peer, digest, offered, headless, methods, lacks } = daemon.capabilities;
   assert.deepEqual({ digest, offered, headless }, { digest: daemon.digest, offered: true, headless: false });
   assert.equal(peer.productVersion, browser.product.split("/")[1]);
   assert.match(peer.product, /^Chrom/);
-  assert(methods.includes("extension.isAllowedFileSchemeAccess"));
+  assert(methods.includes("bookmarks.getTree"));
+  assert.deepEqual(lacks, []);
 });
 
 test("commands behind an attach in one frame run in order, and events come through", async () => {
@@ -89,6 +90,28 @@ test("a 30 MB result arrives, and one over the limit is an error on a link that 
   await assert.rejects(evaluate(tabId, "'€'.repeat(22.4e6)"), /over 64 MiB/);
   assert.equal(await evaluate(tabId, "1 + 1"), 2);
   assert.equal(daemon.socket, socket);
+});
+
+test("bodies and logged text are cut at the source, and lists on request", async () => {
+  const tabId = await attachedTab();
+  await Promise.all(["Network.enable", "Runtime.enable"].map((method) => daemon.send(tabId, method)));
+  for (const [path, type, body, expected] of [
+    ["/text", "text/plain; charset=utf-8", "€".repeat(100), { body: "€€€€", base64Encoded: false, size: 300 }],
+    ["/bytes", "image/png", Buffer.alloc(100), { body: "AAAA", base64Encoded: true, size: 100 }],
+  ]) {
+    const url = site.route(path, (_, response) => response.writeHead(200, { "content-type": type }).end(body));
+    await evaluate(tabId, `fetch("${url}", { method: "POST", body: "posted" }).then((reply) => reply.arrayBuffer())`);
+    const { request, requestId } = (await daemon.heard(({ params }) => params?.request?.url === url)).params;
+    assert.deepEqual([request.hasPostData, request.postData], [true, undefined]);
+    await daemon.heard(({ method, params }) => method === "Network.loadingFinished" && params.requestId === requestId);
+    assert.deepEqual(await daemon.send(tabId, "Network.getResponseBody", { requestId, cutAt: 4 }), expected);
+  }
+  await evaluate(tabId, "console.log('y'.repeat(1e5))");
+  assert.equal(
+    (await daemon.heard(({ params }) => params?.args?.[0].value[0] === "y")).params.args[0].value.length,
+    20_000,
+  );
+  assert.equal((await daemon.batch([{ call: "tabs.query", args: [{}], take: 2 }])[0]).length, 2);
 });
 
 test("half a surrogate pair is replaced, and text that only looks like one is kept", async () => {
@@ -137,6 +160,8 @@ test("its own pages can be neither opened, attached nor navigated to", async () 
   const refused = /page of the sctl Browser extension/;
   for (const url of [popup, popup.toUpperCase(), ` ${popup}`, `view-source:${popup}`, "manifest.json"]) {
     await assert.rejects(daemon.call("tabs.create", { url }), refused);
+    await assert.rejects(daemon.call("windows.create", { url: ["about:blank", url] }), refused);
+    await assert.rejects(daemon.call("downloads.download", { url }), refused);
     await assert.rejects(daemon.call("tabs.update", tabId, { url }), refused);
     await assert.rejects(daemon.send(tabId, "Page.navigate", { url }), refused);
   }

@@ -1,13 +1,14 @@
 // The extension's own pages and worker, reached through the test's CDP connection as a person would reach them.
 import { until } from "./until.mjs";
 
-const isWorker = ({ type, url }) => type === "service_worker" && /^chrome-extension:\/\/\w+\/worker\.js$/.test(url);
+const isWorker = ({ type, url }) =>
+  type === "service_worker" && /^chrome-extension:\/\/\w+\/worker-[\d.]+\.js$/.test(url);
 const isApproval = ({ url }) => /^chrome-extension:\/\/\w+\/approval\.html/.test(url);
 const targets = async ({ cdp }) => (await cdp.send("Target.getTargets")).targetInfos;
 
 const findWorker = (browser) => until(async () => (await targets(browser)).find(isWorker), { what: "the worker" });
 
-export const extensionUrl = async (browser, path) => (await findWorker(browser)).url.replace("worker.js", path);
+export const extensionUrl = async (browser, path) => new URL(path, (await findWorker(browser)).url).href;
 
 export async function inWorker(browser, expression) {
   const worker = await until(() => browser.cdp.attach(isWorker));
@@ -40,11 +41,17 @@ export async function approvalWindow(browser) {
 
 export const noApprovalWindow = (browser) => until(async () => !(await targets(browser)).some(isApproval));
 
-/** Starts collecting what the extensions page lists under Errors. Gives a function that reads the list. */
-export async function watchErrorLog(browser) {
+/** Turns developer mode on, as a person must before "Load unpacked". Gives the extensions page. */
+export async function enterDeveloperMode(browser) {
   const page = await openPage(browser, "chrome://extensions/", { background: true });
   await page.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
-  const id = JSON.stringify(new URL(await extensionUrl(browser, "")).host);
+  return page;
+}
+
+/** Starts collecting what the extensions page lists under Errors. Gives a function that reads the list. */
+export async function watchErrorLog(browser) {
+  const page = await enterDeveloperMode(browser);
+  const id = JSON.stringify(new URL((await findWorker(browser)).url).host);
   await page.evaluate(
     `chrome.developerPrivate.updateExtensionConfiguration({ extensionId: ${id}, errorCollection: true })`,
   );
