@@ -2,22 +2,57 @@
 
 use serde_json::{Map, Value};
 
-use crate::{Error, Kind, Result, Schema, text};
+use crate::{Error, Kind, Result, Schema, schema::ACTION, text};
 
 pub fn conform(schema: &Schema, arguments: Value) -> Result<Map<String, Value>> {
     let arguments = if arguments.is_null() { Map::new().into() } else { arguments };
     match from_string(schema, arguments) {
-        Value::Object(fields) => conform_fields(schema, fields, ""),
+        Value::Object(fields) if schema.actions.is_empty() => conform_fields(schema, fields, ""),
+        Value::Object(fields) => conform_action(schema, fields),
         other => Err(Error::invalid(format!("arguments must be an object, not {}", shown(&other)))),
     }
+}
+
+/// A domain tool takes its action's arguments, and those that all tools of its scope share.
+fn conform_action(tool: &Schema, mut fields: Map<String, Value>) -> Result<Map<String, Value>> {
+    let Some((name, action)) =
+        tool.actions.iter().find(|(name, _)| fields.get(ACTION).is_some_and(|given| given == name))
+    else {
+        fields.retain(|key, _| key == ACTION);
+        return conform_fields(tool, fields, "");
+    };
+    let takes = |schema: &Schema, key: &str| schema.property(key).is_some();
+    let (mut own, mut shared) = (Map::new(), Map::new());
+    for (key, value) in fields {
+        match tool.property(&key).filter(|_| !takes(action, &key)) {
+            None => drop(own.insert(key, value)),
+            Some(_) if !tool.actions.iter().any(|(_, other)| takes(other, &key)) => drop(shared.insert(key, value)),
+            Some(_) if value.is_null() || value == "" || value == "null" || value == Value::Array(Vec::new()) => {}
+            Some(property) if means_absent(property, &value) => {}
+            Some(_) => {
+                return Err(Error::invalid(format!(
+                    "the action {name} does not take {key}; it takes: {}",
+                    names(action)
+                )));
+            }
+        }
+    }
+    shared.insert(ACTION.into(), name.as_str().into());
+    let mut conformed = conform_fields(action, own, "")?;
+    conformed.extend(conform_fields(tool, shared, "")?);
+    Ok(conformed)
+}
+
+fn names(schema: &Schema) -> String {
+    let names = schema.properties.iter().map(|(name, _)| name.clone());
+    names.reduce(|all, name| all + ", " + &name).unwrap_or_else(|| "none".into())
 }
 
 fn conform_fields(schema: &Schema, fields: Map<String, Value>, prefix: &str) -> Result<Map<String, Value>> {
     let mut conformed = Map::new();
     for (name, value) in fields {
         let Some(property) = schema.property(&name) else {
-            let valid: Vec<_> = schema.properties.iter().map(|(name, _)| name.as_str()).collect();
-            let valid = if valid.is_empty() { "none".into() } else { valid.join(", ") };
+            let valid = names(schema);
             return Err(Error::invalid(format!("unknown argument {prefix}{}; valid: {valid}", text::label(&name, 60))));
         };
         let value = from_string(property, value);
@@ -150,6 +185,28 @@ mod tests {
             (json!({"txt": ""}), "unknown argument txt; valid: text, count, side, ids, flag, answer"),
         ] {
             assert_eq!(check(given), Err(message.into()));
+        }
+    }
+
+    #[allow(dead_code)]
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[serde(tag = "action", rename_all = "lowercase")]
+    enum Domain {
+        List { query: Option<String> },
+        Drop { id: u8, confirm: Option<bool> },
+    }
+
+    #[test]
+    fn an_action_takes_only_its_own_arguments() {
+        for (given, expected) in [
+            (json!({"action": "drop", "id": "3", "query": ""}), Ok(json!({"action": "drop", "id": 3}))),
+            (json!({"action": "drop"}), Err("the argument id is required")),
+            (json!({"action": "list", "id": 3}), Err("the action list does not take id; it takes: query, action")),
+            (json!({"action": "sort", "id": 3}), Err("action must be one of list, drop, not \"sort\"")),
+            (json!({"id": 3}), Err("the argument action is required")),
+        ] {
+            let conformed = conform(&Schema::of::<Domain>(), given).map(Value::from).map_err(|error| error.message);
+            assert_eq!(conformed, expected.map_err(String::from));
         }
     }
 

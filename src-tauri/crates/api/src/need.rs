@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Result, TabId};
+use crate::{Result, TabId, WindowId};
 
 /// What an operation asks of the person's trust, worked out from its arguments.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,17 +22,34 @@ pub enum Need {
     Act,
     /// Closes these tabs, which is free only for the client's own.
     Close(Vec<TabId>),
+    /// Closes all tabs of these windows.
+    CloseWindows(Vec<WindowId>),
+    /// Loads the pages of these tabs again, without reading them. Only a rule stops that.
+    Reload(Vec<TabId>),
+    /// Looks up or changes what the browser has noted about these URLs. A blocked site's are out of reach.
+    Mention(Vec<String>),
+    /// Deletes data throughout this URL's registrable domain, or of every site, and cannot spare one with a rule.
+    Sweep(Option<String>),
     Personal(DataKind),
     /// Reaches the sign-ins of the site at this URL, or of every site.
     Credentials(Option<String>),
+    /// Reaches the sign-ins of this domain and its subdomains.
+    DomainCredentials(String),
+    /// Reaches the sign-ins of the site that the tab shows.
+    PageCredentials,
+    /// Works on the tab in ways that no rule could be applied to, so its site must have none.
+    Unruled,
     /// Hands these files to the tab's page.
     Files(Vec<PathBuf>),
-    /// Destroys data. `confirmed` is the call's `confirm` argument.
+    /// Destroys data. `action` completes "The client may …", `confirmed` is the call's `confirm` argument, and the
+    /// lines say what will go.
     Destructive {
+        action: &'static str,
         confirmed: bool,
+        lines: Vec<String>,
     },
-    /// Needs the person every time, under every policy. The lines say exactly what will happen.
-    Always(Vec<String>),
+    /// Needs the person every time, under every policy. Its handler previews what will happen.
+    Always,
 }
 
 /// A kind of personal data, which is granted as a whole.
@@ -41,6 +58,12 @@ pub enum Need {
 pub enum DataKind {
     Tabs,
     Clipboard,
+    History,
+    Bookmarks,
+    ReadingList,
+    Downloads,
+    RecentlyClosed,
+    Extensions,
 }
 
 /// Where a loaded document is from.
@@ -81,6 +104,12 @@ pub trait Gate: Send + Sync {
     fn shows(&self, page: &Location) -> bool;
 
     fn frame(&self, page: &Location, frame: &Location, purpose: FrameUse) -> Result<()>;
+
+    /// Whether any rule holds for this client on that site.
+    fn has_rule(&self, location: &Location) -> bool;
+
+    /// May this call load this URL, or hand over the file that it names?
+    fn url(&self, url: &str) -> Result<()>;
 
     /// May this call reach personal data that its arguments did not show, as a middle click in a field pastes?
     fn personal(&self, kind: DataKind) -> Result<()>;

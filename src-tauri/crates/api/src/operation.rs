@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{Error, Need, Result, Schema, TabId, arguments};
+use crate::{Error, Need, Result, Schema, TabId, arguments, schema::ACTION};
 
 /// An operation. The implementing type is its own arguments, whose doc comments are what a model reads.
 pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'static {
@@ -22,6 +22,16 @@ pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'stat
     /// Checks what the schema cannot say, such as arguments that exclude each other.
     fn validate(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether, with no browser named, it asks all that are online and joins their lists.
+    fn merges(&self) -> bool {
+        Self::SPEC.scope == Scope::Merged
+    }
+
+    /// Whether the result holds text from pages. Whatever merges is a list of such.
+    fn is_untrusted(&self) -> bool {
+        Self::SPEC.untrusted || (Self::SPEC.scope == Scope::Browser && self.merges())
     }
 }
 
@@ -127,6 +137,17 @@ impl Entry {
         }
     }
 
+    /// The description, and for a domain tool which action takes which arguments.
+    pub fn description(&self) -> String {
+        let signature = |(action, schema): &(String, Schema)| {
+            let names = schema.properties.iter().map(|(name, _)| name).filter(|name| *name != ACTION);
+            let names: Vec<_> =
+                names.map(|name| format!("{name}{}", if schema.required.contains(name) { "" } else { "?" })).collect();
+            format!(" {action}({})", names.join(","))
+        };
+        self.schema().actions.iter().map(signature).fold(self.spec.description.into(), |all, one| all + &one)
+    }
+
     /// Its own arguments, then the common ones.
     pub fn schema(&self) -> &Schema {
         self.schema.get_or_init(|| {
@@ -175,6 +196,14 @@ impl Request {
         self.arguments.intent()
     }
 
+    pub fn merges(&self) -> bool {
+        self.arguments.merges()
+    }
+
+    pub fn is_untrusted(&self) -> bool {
+        self.arguments.is_untrusted()
+    }
+
     /// How long the call may take, not counting a wait for the person.
     pub fn timeout(&self) -> Duration {
         let default = match self.spec.scope {
@@ -188,6 +217,8 @@ impl Request {
 trait Arguments: Any + Debug + Send + Sync {
     fn needs(&self) -> Vec<Need>;
     fn intent(&self) -> String;
+    fn merges(&self) -> bool;
+    fn is_untrusted(&self) -> bool;
 }
 
 impl<O: Operation> Arguments for O {
@@ -197,5 +228,13 @@ impl<O: Operation> Arguments for O {
 
     fn intent(&self) -> String {
         Operation::intent(self)
+    }
+
+    fn merges(&self) -> bool {
+        Operation::merges(self)
+    }
+
+    fn is_untrusted(&self) -> bool {
+        Operation::is_untrusted(self)
     }
 }

@@ -1,6 +1,9 @@
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value};
 
+/// The argument that chooses among a domain tool's actions.
+pub(crate) const ACTION: &str = "action";
+
 /// The part of JSON Schema that every MCP client takes, plus limits that are enforced but not published.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Schema {
@@ -14,6 +17,8 @@ pub struct Schema {
     pub maximum: Option<f64>,
     /// From `#[schemars(extend("freeText" = true))]`: an optional string in which `""` and `"null"` are values.
     pub free_text: bool,
+    /// For a domain tool, what each action takes. `properties` is then the union.
+    pub actions: Vec<(String, Schema)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,11 +47,28 @@ impl Kind {
 }
 
 impl Schema {
-    /// The schema of a struct whose fields are scalars, lists, structs and enums of undocumented unit variants.
+    /// The schema of a struct, or of an enum tagged by `action`, whose fields are scalars, lists, structs and enums of undocumented unit variants.
     pub fn of<T: JsonSchema>() -> Self {
         let generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
         let root = generator.into_generator().into_root_schema_for::<T>();
-        Self { description: None, ..Self::narrow(root.as_value()) }
+        let mut schema = Self { description: None, ..Self::narrow(root.as_value()) };
+        for variant in root.get("oneOf").and_then(Value::as_array).into_iter().flatten() {
+            schema
+                .add_action(variant["properties"][ACTION]["const"].as_str().unwrap_or_default(), Self::narrow(variant));
+        }
+        schema
+    }
+
+    fn add_action(&mut self, name: &str, action: Self) {
+        for (key, property) in &action.properties {
+            if self.property(key).is_none() {
+                let place = if key == ACTION { 0 } else { self.properties.len() };
+                self.properties.insert(place, (key.clone(), property.clone()));
+            }
+        }
+        self.properties[0].1.choices.push(name.into());
+        self.required = vec![ACTION.into()];
+        self.actions.push((name.into(), action));
     }
 
     fn narrow(full: &Value) -> Self {
@@ -58,7 +80,10 @@ impl Schema {
         let properties = full["properties"].as_object().into_iter().flatten();
         Self {
             kind: Kind::ALL.into_iter().find(|kind| types.iter().any(|t| t == kind.name())).unwrap_or(Kind::Object),
-            description: full["description"].as_str().map(|text| text.replace('\n', " ")),
+            description: full["description"]
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map(|text| text.replace('\n', " ")),
             properties: properties.map(|(name, property)| (name.clone(), Self::narrow(property))).collect(),
             required: strings(&full["required"]),
             items: full.get("items").map(|items| Box::new(Self::narrow(items))),
@@ -66,6 +91,7 @@ impl Schema {
             minimum: full["minimum"].as_f64(),
             maximum: full["maximum"].as_f64(),
             free_text: full["freeText"] == true,
+            actions: Vec::new(),
         }
     }
 

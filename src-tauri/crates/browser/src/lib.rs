@@ -1,6 +1,7 @@
-//! Links to a browser, its tabs and windows, and the extension that makes the link.
+//! Links to a browser, its tabs, windows and data, and the extension that makes the link.
 
 pub mod bundle;
 pub mod cdp;
+pub mod data;
 pub mod relay;
 pub mod tabs;

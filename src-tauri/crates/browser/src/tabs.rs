@@ -8,7 +8,7 @@ use sctl_api::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 
-use crate::relay::Relay;
+use crate::{data::distinct, relay::Relay};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -69,9 +69,14 @@ pub async fn get(relay: &Relay, tab: TabId) -> Result<TabInfo> {
     relay.chrome::<Tab>("tabs.get", json!([tab])).await?.real()
 }
 
-/// All of them, or `NOT_FOUND`.
+/// All of them, each once, or `NOT_FOUND`.
 pub async fn get_all(relay: &Relay, tabs: &[TabId]) -> Result<Vec<TabInfo>> {
-    try_join_all(tabs.iter().map(|tab| get(relay, *tab))).await
+    try_join_all(distinct(tabs).into_iter().map(|tab| get(relay, tab))).await
+}
+
+/// The tabs of all these windows, or `NOT_FOUND`.
+pub async fn in_windows(relay: &Relay, windows: &[WindowId]) -> Result<Vec<TabInfo>> {
+    Ok(try_join_all(distinct(windows).into_iter().map(|window| list(relay, Some(window)))).await?.concat())
 }
 
 /// The active tab of the normal window that last had the focus.

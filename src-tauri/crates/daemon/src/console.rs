@@ -135,7 +135,15 @@ impl Console {
     }
 
     pub async fn audit(&self, query: AuditQuery) -> Result<Vec<AuditRow>> {
-        Ok(self.0.store.audit(query).await?)
+        let mut rows = self.0.store.audit(query).await?;
+        self.0.mark_undoable(&mut rows).await?;
+        Ok(rows)
+    }
+
+    /// Brings back the tabs or bookmarks of the audit row with this `undo`.
+    pub async fn undo(&self, id: i64) -> Result<()> {
+        let done = self.0.undo(id).await?;
+        self.note("undo", done.into()).await
     }
 
     pub async fn audit_facets(&self) -> Result<AuditFacets> {

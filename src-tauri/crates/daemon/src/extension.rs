@@ -86,9 +86,9 @@ pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }
             return applicant.refuse(&error.message).await;
         }
     }
-    let Capabilities { methods, digest, headless, .. } = applicant.capabilities.clone();
+    let Capabilities { methods, lacks, digest, headless, .. } = applicant.capabilities.clone();
     let Ok(socket) = applicant.admit().await else { return };
-    let relay = Relay::new(methods);
+    let relay = Relay::new(methods, lacks);
     if digest.is_some_and(|digest| digest != *bundle::DIGEST) && refresh(hub, &id) {
         // Reloading ends the socket, and the new code connects by itself.
         let reload = relay.chrome::<serde_json::Value>("runtime.reload", serde_json::json!([]));
@@ -182,6 +182,6 @@ fn display(hub: &Hub, online: &Online) -> Display {
         name: hub.browsers.name_of(&online.id),
         paused: hub.trust.is_paused(),
         waiting: prompts.len(),
-        prompt: prompts.into_iter().next().filter(|_| hub.person.is_none()),
+        prompt: prompts.into_iter().next().filter(|prompt| hub.person.is_none() || prompt.uninstall.is_some()),
     }
 }

@@ -21,6 +21,7 @@ use crate::{
     security::SecurityLog,
     settings::{RETENTION_DAYS, Settings},
     trust::Trust,
+    undo::Undos,
 };
 
 const DEFAULT_RETENTION_DAYS: u32 = 90;
@@ -42,6 +43,7 @@ pub struct Hub {
     pub presence: Presence,
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
+    pub undos: Undos,
 }
 
 /// Tells subscribers that the daemon's state would look different.

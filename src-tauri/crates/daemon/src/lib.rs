@@ -14,10 +14,12 @@ mod pairing;
 mod pipeline;
 mod presence;
 mod refs;
+mod screen;
 mod security;
 mod settings;
 mod start;
 mod trust;
+mod undo;
 
 pub use console::Console;
 pub use logging::init_logging;

@@ -28,6 +28,7 @@ use crate::{
     security::SecurityLog,
     settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
+    undo::Undos,
 };
 
 pub struct Config {
@@ -138,6 +139,7 @@ async fn load(
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         security: SecurityLog::default(),
+        undos: Undos::default(),
         data_dir,
         address,
         token,

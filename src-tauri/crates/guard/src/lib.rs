@@ -7,5 +7,5 @@ mod question;
 
 pub use approvals::{Approvals, Waiting};
 pub use place::{Place, rule_pattern, url_to_open};
-pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Verdict, Want, paused};
+pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};
 pub use question::{Question, Topic};

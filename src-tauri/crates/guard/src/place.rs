@@ -56,6 +56,15 @@ impl Place {
         }
     }
 
+    /// A domain with all its subdomains, as grants for cookies name it.
+    pub fn of_domain(domain: &str) -> Result<Self> {
+        rule_pattern(&format!("*.{}", domain.trim_start_matches('.'))).map(Self::Site)
+    }
+
+    pub(crate) fn registrable_domain(&self) -> &str {
+        psl::domain_str(self.site()).unwrap_or(self.site())
+    }
+
     pub fn is_siteless(&self) -> bool {
         matches!(self, Self::Blank | Self::Unowned)
     }

@@ -8,9 +8,9 @@ use sctl_api::{
     text,
 };
 
-use crate::{Asker, Want};
+use crate::{Asker, Preview, Want};
 
-const MAX_QUOTED_LINES: usize = 12;
+const MAX_QUOTED_LINES: usize = 2000;
 const MAX_QUOTED_LENGTH: usize = 160;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub enum Topic {
     },
     Always {
         intent: String,
-        lines: Vec<String>,
+        preview: Preview,
     },
     /// The daemon runs under the open policy, and this browser was paired under the guarded one.
     Loosen,
@@ -80,6 +80,12 @@ impl Topic {
             (Self::Class { privileges: a, .. }, Self::Class { privileges: b, .. }) => a.iter().any(|p| b.contains(p)),
             _ => self == other,
         }
+    }
+
+    /// The ID of the extension that allowing this uninstalls.
+    pub fn uninstalls(&self) -> Option<&str> {
+        let Self::Always { preview, .. } = self else { return None };
+        preview.uninstall.as_ref().map(|(id, _)| id.as_str())
     }
 
     pub(crate) fn choices(&self) -> Choices {
@@ -131,7 +137,7 @@ impl Question {
                 ("Your rule for this site asks before every action. This one is:", std::slice::from_ref(intent))
             }
             Topic::Class { privileges, lines } => (class_meaning(privileges.first()), lines),
-            Topic::Always { lines, .. } => ("sctl asks for this every time.", lines),
+            Topic::Always { preview, .. } => (&preview.note, &preview.lines),
             Topic::Loosen => {
                 return Prompt {
                     id,
@@ -141,6 +147,7 @@ impl Question {
                            start sctl that way, deny."
                         .into(),
                     quoted: Vec::new(),
+                    uninstall: None,
                     choices: self.topic.choices(),
                     expires_at,
                 };
@@ -155,6 +162,7 @@ impl Question {
             title: format!("Let “{client}” {}?", text::printable(&self.topic.request())),
             body: format!("This is in the browser {browser}, from a client whose name is not verified. {meaning}"),
             quoted,
+            uninstall: self.topic.uninstalls().map(Into::into),
             choices: self.topic.choices(),
             expires_at,
         }
@@ -168,8 +176,9 @@ fn class_meaning(privilege: Option<&Privilege>) -> &'static str {
             "It did not open these tabs. Always covers any of your tabs."
         }
         Some(Privilege::Personal { data: DataKind::Clipboard }) => "It will see whatever you copied last.",
+        Some(Privilege::Personal { .. }) => "Sites that you have blocked stay out of its reach.",
         Some(Privilege::Credentials { .. }) => "With these, it can pass for you outside this browser too.",
-        _ => "This may not be possible to undo.",
+        _ => "This cannot be undone from sctl.",
     }
 }
 

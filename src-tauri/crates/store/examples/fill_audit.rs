@@ -21,6 +21,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (operation, verb) = STEPS[n % STEPS.len()];
         let row = AuditRow {
             id: 0,
+            undo: None,
             at: start + SPAN_MS * n as i64 / rows as i64,
             client: CLIENTS[n / 50 % CLIENTS.len()].into(),
             browser: Some("chrome-07bc".into()),

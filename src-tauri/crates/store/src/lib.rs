@@ -8,6 +8,7 @@ mod keys;
 mod pairings;
 mod permissions;
 pub mod private;
+mod removals;
 mod settings;
 
 pub use data_dir::DataDir;

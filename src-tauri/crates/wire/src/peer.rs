@@ -63,6 +63,8 @@ pub struct Proof(Value);
 #[serde(rename_all = "camelCase", default)]
 pub struct Capabilities {
     pub methods: Vec<String>,
+    /// The calls that the extension knows and this browser has no API for.
+    pub lacks: Vec<String>,
     pub peer: Product,
     /// Of the running code, if it was loaded from a folder that sctl keeps.
     pub digest: Option<String>,

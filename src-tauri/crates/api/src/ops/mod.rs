@@ -1,6 +1,7 @@
 //! The declarations, in a file for each domain.
 
 pub mod browsers;
+pub mod data;
 pub mod page;
 pub mod tabs;
 pub mod trust;

@@ -129,10 +129,7 @@ impl Operation for TabsClose {
     }
 
     fn intent(&self) -> String {
-        match self.tab_ids.len() {
-            1 => "Close a tab".into(),
-            count => format!("Close {count} tabs"),
-        }
+        format!("Close {}", super::data::counted(self.tab_ids.len(), "tab"))
     }
 }
 

@@ -24,6 +24,10 @@ pub struct AuditRow {
     pub outcome: String,
     pub duration_ms: f64,
     pub result_bytes: u32,
+    /// For the app: what to undo to bring back the tabs or bookmarks that the call removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub undo: Option<i64>,
 }
 
 /// Rows come newest first.

@@ -69,8 +69,9 @@ pub enum Privilege {
         folder: PathBuf,
         site: Option<String>,
     },
+    /// `action` completes "The client may …".
     Destructive {
-        operation: String,
+        action: String,
     },
 }
 
@@ -89,12 +90,20 @@ impl fmt::Display for Privilege {
         match self {
             Self::Read { site } => write!(f, "read {}", every(site)),
             Self::Act { site } => write!(f, "read and act on {}", every(site)),
-            Self::Personal { data: DataKind::Tabs } => write!(f, "close your tabs"),
-            Self::Personal { data: DataKind::Clipboard } => write!(f, "paste from your clipboard"),
+            Self::Personal { data } => f.write_str(match data {
+                DataKind::Tabs => "close your tabs",
+                DataKind::Clipboard => "paste from your clipboard",
+                DataKind::History => "read your browsing history",
+                DataKind::Bookmarks => "read and change your bookmarks",
+                DataKind::ReadingList => "read and change your reading list",
+                DataKind::Downloads => "see and manage your downloads",
+                DataKind::RecentlyClosed => "see and restore the tabs that you closed",
+                DataKind::Extensions => "see and turn on your extensions",
+            }),
             Self::Credentials { site } => write!(f, "reach your sign-ins on {}", every(site)),
             Self::Files { folder, site: Some(site) } => write!(f, "send files in {} to {site}", folder.display()),
             Self::Files { folder, site: None } => write!(f, "open files in {}", folder.display()),
-            Self::Destructive { operation } => write!(f, "delete data with {operation}"),
+            Self::Destructive { action } => f.write_str(action),
         }
     }
 }

@@ -15,6 +15,9 @@ pub struct Prompt {
     /// Lines that come from a page or a model, already cut short. A dialog sets them apart.
     pub quoted: Vec<String>,
     pub choices: Choices,
+    /// The extension that allowing uninstalls. Chrome wants a click in the browser for that, so this question always
+    /// goes to the approval window, which answers once the extension is gone.
+    pub uninstall: Option<String>,
     /// When silence refuses the request. A dialog says so, and counts down.
     pub expires_at: Millis,
 }

@@ -24,6 +24,9 @@ pub(super) enum Command<'a> {
         id: u64,
         call: &'a str,
         args: Value,
+        /// Only so many items of the result are wanted.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        take: Option<usize>,
     },
     Show {
         state: &'a Display,

@@ -30,6 +30,8 @@ pub struct Relay(Arc<Shared>);
 struct Shared {
     /// The `chrome.*` calls that this copy of the extension has.
     methods: Vec<String>,
+    /// Those that it knows and its browser has no API for.
+    lacks: Vec<String>,
     state: Mutex<State>,
     has_unsent: Notify,
 }
@@ -47,8 +49,8 @@ struct State {
 }
 
 impl Relay {
-    pub fn new(methods: Vec<String>) -> Self {
-        Self(Arc::new(Shared { methods, state: Mutex::default(), has_unsent: Notify::new() }))
+    pub fn new(methods: Vec<String>, lacks: Vec<String>) -> Self {
+        Self(Arc::new(Shared { methods, lacks, state: Mutex::default(), has_unsent: Notify::new() }))
     }
 
     /// Carries frames until the socket ends or the future is dropped. The link is closed from then on.
@@ -82,12 +84,26 @@ impl Relay {
 
     /// Calls one of the extension's `chrome.*` functions.
     pub async fn chrome<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
+        self.chrome_list(function, arguments, None).await
+    }
+
+    /// Likewise, for a function that gives an array of which only the first `take` items need cross the link.
+    pub async fn chrome_list<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: Value,
+        take: Option<usize>,
+    ) -> Result<T> {
+        if self.0.lacks.iter().any(|method| method == function) {
+            return Err(Code::Unsupported
+                .error(format!("this browser has no chrome.{function}; use one that has, such as Chrome")));
+        }
         if !self.0.methods.iter().any(|method| method == function) {
             return Err(Code::MethodNotFound.error(format!(
                 "this browser's sctl extension is too old for {function}. Update it, and reload it on the extensions page"
             )));
         }
-        match self.call(function, arguments).await {
+        match self.request(|id| Command::Call { id, call: function, args: arguments, take }).await {
             Ok(result) => serde_json::from_str(result.get()).map_err(Error::internal),
             Err(LinkError::Refused(reason)) if reason.starts_with("No tab with id") => {
                 Err(Code::NotFound.error(format!("{reason} It may have been closed; list the tabs to find another")))
@@ -112,7 +128,7 @@ impl Relay {
     }
 
     pub(crate) fn call(&self, call: &str, args: Value) -> Pending {
-        self.request(|id| Command::Call { id, call, args })
+        self.request(|id| Command::Call { id, call, args, take: None })
     }
 
     fn request<'a>(&self, command: impl FnOnce(u64) -> Command<'a>) -> Pending {

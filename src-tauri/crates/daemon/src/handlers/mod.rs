@@ -1,6 +1,7 @@
 //! What each operation does once it may run, in a file for each domain.
 
 mod browsers;
+mod data;
 mod page;
 mod tabs;
 mod trust;
@@ -8,34 +9,53 @@ mod trust;
 use std::{collections::HashMap, sync::LazyLock};
 
 use futures_util::future::BoxFuture;
-use sctl_api::{Error, Operation, Reply, Result};
+use sctl_api::{Error, Operation, Reply, Request, Result};
+use sctl_guard::Preview;
 
-use crate::pipeline::Job;
+use crate::pipeline::{CallGate, Job};
 
 trait Run: Operation {
+    /// What the person must see of a destructive call, beyond what its arguments say. It changes nothing.
+    fn preview(&self, _gate: &CallGate) -> impl Future<Output = Result<Preview>> + Send {
+        async { Ok(Preview::default()) }
+    }
+
     fn run(&self, job: &Job<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
-type Handler = (&'static str, for<'a> fn(&'a Job<'a>) -> BoxFuture<'a, Result<Reply>>);
+struct Handler {
+    name: &'static str,
+    preview: for<'a> fn(&'a Request, &'a CallGate) -> BoxFuture<'a, Result<Preview>>,
+    run: for<'a> fn(&'a Job<'a>) -> BoxFuture<'a, Result<Reply>>,
+}
 
 static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
-    let domains = [browsers::handlers(), page::handlers(), tabs::handlers(), trust::handlers()];
-    domains.into_iter().flatten().map(|handler| (handler.0, handler)).collect()
+    let domains = [browsers::handlers(), data::handlers(), page::handlers(), tabs::handlers(), trust::handlers()];
+    domains.into_iter().flatten().map(|handler| (handler.name, handler)).collect()
 });
 
 fn handler<O: Run>() -> Handler {
-    (O::SPEC.name, |job| {
-        Box::pin(async move {
-            let operation = job.request.get::<O>().ok_or_else(|| Error::internal("two operations share a name"))?;
-            Reply::new(&operation.run(job).await?)
-        })
-    })
+    fn arguments<O: Run>(request: &Request) -> Result<&O> {
+        request.get().ok_or_else(|| Error::internal("two operations share a name"))
+    }
+    Handler {
+        name: O::SPEC.name,
+        preview: |request, gate| Box::pin(async move { arguments::<O>(request)?.preview(gate).await }),
+        run: |job| Box::pin(async move { Reply::new(&arguments::<O>(job.request)?.run(job).await?) }),
+    }
+}
+
+pub async fn preview(request: &Request, gate: &CallGate) -> Result<Preview> {
+    match HANDLERS.get(request.spec.name) {
+        Some(handler) => (handler.preview)(request, gate).await,
+        None => Ok(Preview::default()),
+    }
 }
 
 /// Whatever has no handler here is the page engine's.
 pub async fn run(job: &Job<'_>) -> Result<Reply> {
     match HANDLERS.get(job.request.spec.name) {
-        Some((_, handler)) => handler(job).await,
+        Some(handler) => (handler.run)(job).await,
         None => page::run_in_engine(job).await,
     }
 }

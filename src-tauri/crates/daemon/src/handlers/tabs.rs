@@ -5,7 +5,7 @@ use sctl_api::{
         WindowsList,
     },
 };
-use sctl_browser::tabs;
+use sctl_browser::{data::distinct, tabs};
 use sctl_guard::Place;
 
 use super::{Handler, Job, Run, handler};
@@ -27,7 +27,7 @@ impl Run for TabsList {
         for tab in &mut tabs {
             // The debugger knows who made a blank page. The tab's own URL counts too, in case it has just moved on.
             let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
-            if places.iter().flatten().any(|place| job.hub().trust.is_blocked(job.client(), place)) {
+            if places.iter().flatten().any(|place| job.gate.screen().hides_place(place)) {
                 (tab.title, tab.url, tab.blocked) = (String::new(), String::new(), true);
             }
         }
@@ -47,9 +47,9 @@ impl Run for TabsOpen {
 
 impl Run for TabsClose {
     async fn run(&self, job: &Job<'_>) -> Result<ClosedTabs> {
-        let mut seen = std::collections::HashSet::new();
-        let tab_ids: Vec<_> = self.tab_ids.iter().copied().filter(|tab| seen.insert(*tab)).collect();
+        let tab_ids = distinct(&self.tab_ids);
         tabs::close(&job.browser()?.relay, &tab_ids).await?;
+        job.keep_closed_tabs();
         Ok(ClosedTabs { tab_ids })
     }
 }

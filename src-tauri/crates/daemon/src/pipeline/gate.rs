@@ -1,17 +1,17 @@
 //! One call's way to the guard: before it runs, and for each document that the page engine meets.
 
 use std::sync::{
-    Arc,
+    Arc, OnceLock,
     atomic::{AtomicBool, Ordering},
 };
 
 use parking_lot::Mutex;
 use sctl_api::{Code, DataKind, Error, FrameUse, Gate, Location, Need, Request, Result};
-use sctl_browser::tabs;
-use sctl_guard::{Asker, ClosingTab, Level, Place, Question, Topic, Verdict, Want};
+use sctl_browser::data::Data;
+use sctl_guard::{Asker, Level, Place, Preview, Question, Topic, Verdict, Want};
 
-use super::{never, target::Target};
-use crate::{hub::Hub, online::Online};
+use super::{never, wants};
+use crate::{hub::Hub, online::Online, screen::RuleScreen};
 
 pub struct CallGate {
     pub hub: Arc<Hub>,
@@ -19,6 +19,8 @@ pub struct CallGate {
     pub asker: Asker,
     pub needs: Vec<Need>,
     on_own_tab: AtomicBool,
+    closing_urls: Mutex<Vec<String>>,
+    screen: OnceLock<RuleScreen>,
     passes: Mutex<Vec<Topic>>,
     /// What the engine ran into.
     question: Mutex<Option<Question>>,
@@ -29,7 +31,7 @@ impl CallGate {
         let asker = Asker {
             client: client.into(),
             browser: browser.as_ref().map(|browser| browser.id.clone()).unwrap_or_default(),
-            operation: request.spec.name,
+
             intent: request.intent(),
             ..Asker::default()
         };
@@ -39,6 +41,8 @@ impl CallGate {
             asker,
             needs: request.needs(),
             on_own_tab: false.into(),
+            closing_urls: Mutex::default(),
+            screen: OnceLock::new(),
             passes: Mutex::default(),
             question: Mutex::default(),
         }
@@ -60,82 +64,51 @@ impl CallGate {
         self.question.lock().take()
     }
 
-    /// What can be known before the debugger touches the tab.
-    pub async fn first_wants(&self, tab: Option<&Target>) -> Result<Vec<Want>> {
-        let mut wants = Vec::new();
-        for need in &self.needs {
-            wants.push(match need {
-                Need::Local => Want::Local,
-                Need::Free | Need::Leave | Need::Read | Need::Act | Need::Files(_) => Want::Free,
-                Need::Open(url) => Want::Page(self.destination(url).await?, Level::Read),
-                Need::Close(ids) => Want::Close(self.closing(ids).await?),
-                Need::Personal(kind) => Want::Personal(*kind),
-                Need::Credentials(url) => Want::Credentials(url.as_deref().map(Place::of_url)),
-                Need::Destructive { confirmed } => Want::Destructive { confirmed: *confirmed },
-                Need::Always(lines) => Want::Always(lines.clone()),
-            });
-        }
-        if let Some(tab) = tab.and_then(Target::id) {
-            let browser = self.online()?;
-            browser.check_not_stopped(tab)?;
-            self.on_own_tab.store(browser.is_opened_by(tab, &self.asker.client), Ordering::Relaxed);
-            let place = match browser.engine.location(tab) {
-                Some(location) => Some(self.place(&location)?),
-                None => match self.place(&Location::at(tabs::get(&browser.relay, tab).await?.url))? {
-                    // Only the debugger can tell who made a blank page, and Chrome refuses its own pages by itself.
-                    Place::Blank | Place::Unowned | Place::Internal(_) => None,
-                    place @ Place::File(_) => tabs::require_file_access(&browser.relay).await.map(|()| Some(place))?,
-                    place @ Place::Site(_) => Some(place),
-                },
-            };
-            // The page comes first: whoever may not use a site is not asked about pasting there.
-            wants.splice(..0, place.map(|place| self.page_wants(&place)).transpose()?.unwrap_or_default());
-        }
-        Ok(wants)
+    /// What the person allowed of a call that always asks.
+    pub fn approved_preview(&self) -> Option<Preview> {
+        self.passes.lock().iter().find_map(|pass| match pass {
+            Topic::Always { preview, .. } => Some(preview.clone()),
+            _ => None,
+        })
     }
 
-    /// What this call needs of a tab that shows `place`.
-    fn page_wants(&self, place: &Place) -> Result<Vec<Want>> {
-        let mut wants = Vec::new();
-        for need in &self.needs {
-            wants.push(match need {
-                // A client is not trapped on a blocked site that its tab was sent to.
-                Need::Leave if self.on_own_tab.load(Ordering::Relaxed) => Want::Free,
-                Need::Leave => Want::Page(place.clone(), Level::Leave),
-                Need::Read => Want::Page(place.clone(), Level::Read),
-                Need::Act => Want::Page(place.clone(), Level::Act),
-                Need::Open(_) if !self.needs.contains(&Need::Leave) => Want::Page(place.clone(), Level::Read),
-                Need::Files(paths) => {
-                    let paths = paths.iter().map(|path| never::upload(&self.hub.data_dir, path));
-                    Want::Files(paths.collect::<Result<_>>()?, place.clone())
-                }
-                _ => continue,
-            });
-        }
-        Ok(wants)
+    /// The rules as they stand when this is first called.
+    pub fn screen(&self) -> &RuleScreen {
+        self.screen.get_or_init(|| RuleScreen {
+            client: self.asker.client.clone(),
+            rules: self.hub.trust.rules_of(&self.asker.client),
+            names_its_site: self.needs.iter().any(|need| matches!(need, Need::Credentials(Some(_)))),
+        })
     }
 
-    async fn destination(&self, url: &str) -> Result<Place> {
-        let browser = self.online()?;
+    /// The browser's data, as this client may see it.
+    pub fn data(&self) -> Result<Data<'_>> {
+        Ok(Data { relay: &self.online()?.relay, screen: self.screen() })
+    }
+
+    pub(super) fn is_on_own_tab(&self) -> bool {
+        self.on_own_tab.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_on_own_tab(&self, own: bool) {
+        self.on_own_tab.store(own, Ordering::Relaxed);
+    }
+
+    pub(super) fn set_closing_urls(&self, urls: Vec<String>) {
+        *self.closing_urls.lock() = urls;
+    }
+
+    pub(super) fn take_closing_urls(&self) -> Vec<String> {
+        std::mem::take(&mut self.closing_urls.lock())
+    }
+
+    /// Where a URL that the client wants loaded leads.
+    pub(super) fn destination(&self, url: &str) -> Result<Place> {
         let place = Place::of_url(sctl_guard::url_to_open(url)?.as_str());
-        let place = never::open(&self.hub.data_dir, browser.origin.as_deref(), place)?;
-        if matches!(place, Place::File(_)) {
-            tabs::require_file_access(&browser.relay).await?;
-        }
-        Ok(place)
+        never::open(&self.hub.data_dir, self.online()?.origin.as_deref(), place)
     }
 
-    async fn closing(&self, ids: &[sctl_api::TabId]) -> Result<Vec<ClosingTab>> {
-        let browser = self.online()?;
-        let tabs = tabs::get_all(&browser.relay, ids).await?;
-        let own = |tab| browser.is_opened_by(tab, &self.asker.client);
-        Ok(tabs
-            .into_iter()
-            .map(|tab| ClosingTab { place: Place::of_url(&tab.url), own: own(tab.tab_id), title: tab.title })
-            .collect())
-    }
-
-    fn place(&self, location: &Location) -> Result<Place> {
+    pub(super) fn place(&self, location: &Location) -> Result<Place> {
         never::work_on(&self.hub.data_dir, Place::of(location))
     }
 
@@ -157,7 +130,7 @@ impl CallGate {
 
 impl Gate for CallGate {
     fn page(&self, page: &Location) -> Result<()> {
-        self.require(&self.page_wants(&self.place(page)?)?, true)
+        self.require(&wants::on_page(self, &self.place(page)?)?, true)
     }
 
     fn shows(&self, page: &Location) -> bool {
@@ -171,10 +144,18 @@ impl Gate for CallGate {
         // for a file.
         let vouched = matches!(page, Place::Site(_)) && !matches!(frame, Place::File(_));
         let want = match purpose {
-            FrameUse::See | FrameUse::Act if vouched || frame.is_siteless() => Want::Frame(frame, level),
+            FrameUse::See | FrameUse::Act if vouched || frame.is_siteless() => Want::Ruled(frame, level),
             FrameUse::See | FrameUse::Act | FrameUse::Script => Want::Page(frame, level),
         };
         self.require(&[want], purpose != FrameUse::See)
+    }
+
+    fn has_rule(&self, location: &Location) -> bool {
+        self.screen().rules.rule(&self.asker.client, &Place::of(location)).is_some()
+    }
+
+    fn url(&self, url: &str) -> Result<()> {
+        self.require(&[Want::Page(self.destination(url)?, Level::Read)], true)
     }
 
     fn personal(&self, kind: DataKind) -> Result<()> {

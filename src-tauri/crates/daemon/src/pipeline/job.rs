@@ -38,6 +38,15 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Lets the person reopen the tabs that this call has closed.
+    pub fn keep_closed_tabs(&self) {
+        let urls = self.gate.take_closing_urls();
+        if !urls.is_empty() {
+            let undo = self.hub().undos.keep_tabs(&self.gate.asker.browser, urls);
+            self.record.note(|row| row.undo = Some(undo));
+        }
+    }
+
     /// Makes a tab the default of an MCP connection's next calls.
     pub fn make_current(&self, tab: TabId, chosen: bool) {
         self.record.note(|row| row.tab_id = Some(tab));

@@ -6,18 +6,19 @@ mod job;
 mod never;
 mod record;
 mod target;
+mod wants;
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, Scope, catalogue};
+use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue};
 use sctl_guard::{Basis, Question, Topic, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::timeout};
 
-use self::{gate::CallGate, record::Record};
-pub use self::{job::Job, target::Target};
+use self::record::Record;
+pub use self::{gate::CallGate, job::Job, target::Target};
 use crate::{handlers, hub::Hub, online::Online};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
@@ -38,7 +39,7 @@ pub async fn call(hub: &Arc<Hub>, origin: Origin<'_>, call: Call) -> Result<Repl
         let request = catalogue::decode(&operation, arguments)?;
         record.summarize(request.intent());
         let mut reply = route(hub, &origin, &client, &request, &record).await?;
-        if let (true, Some(fields)) = (request.spec.untrusted, reply.json.as_object_mut()) {
+        if let (true, Some(fields)) = (request.is_untrusted(), reply.json.as_object_mut()) {
             fields.insert("contentTrust".into(), "untrusted-page-content".into());
         }
         match reply.size() {
@@ -71,7 +72,7 @@ async fn route(
     }
     let _working = hub.presence.work();
     let work = async {
-        let browsers = hub.browsers.select(request.common.browser.as_deref(), request.spec.scope == Scope::Merged)?;
+        let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {
             record.note(|row| row.browser = Some(hub.browsers.name_of(&browser.id)));
             return on(Some(browser.clone())).await;
@@ -96,7 +97,7 @@ async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, ga
     record.note(|row| row.tab_id = tab.as_ref().and_then(target::Target::id));
     let mut answered = false;
     loop {
-        let wants = within(limit, gate.first_wants(tab.as_ref())).await?;
+        let wants = within(limit, wants::before_running(&gate, request, tab.as_ref())).await?;
         record.locate(&wants);
         let question = match gate.judge(&wants) {
             Verdict::Refuse(error) => return Err(error),
@@ -115,6 +116,10 @@ async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, ga
                 }
             }
         };
+        if question.topic.uninstalls().is_some() {
+            // The click that answers also uninstalls.
+            record.persist().await?;
+        }
         gate.add_pass(ask(hub, origin, &gate, question).await?);
         answered = true;
     }
@@ -122,7 +127,8 @@ async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, ga
 
 async fn ask(hub: &Hub, origin: &Origin<'_>, gate: &CallGate, question: Question) -> Result<Option<Topic>> {
     let browser = hub.browsers.name_of(&question.asker.browser);
-    if hub.person.is_none() && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
+    let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
+    if !in_app && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
         let remedy = match question.topic {
             Topic::Loosen => {
                 "It was paired under the guarded policy, so --policy open needs the person's consent. \
@@ -137,12 +143,11 @@ async fn ask(hub: &Hub, origin: &Origin<'_>, gate: &CallGate, question: Question
             }
         };
         return Err(Code::Blocked.error(format!(
-            "the person must be asked to let this client {}, but {browser} is headless and no sctl app is running. {remedy}",
+            "the person must be asked to let this client {}, but {browser} is headless and cannot ask. {remedy}",
             question.topic.request()
         )));
     }
-    let place =
-        if hub.person.is_some() { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
+    let place = if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
     let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
     hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
 }

@@ -47,7 +47,7 @@ impl<'a> Record<'a> {
     pub fn locate(&self, wants: &[Want]) {
         for want in wants {
             match want {
-                Want::Page(place, _) => self.at(place),
+                Want::Page(place, _) | Want::Credentials(Some(place)) => self.at(place),
                 Want::Close(tabs) if tabs.len() == 1 => self.at(&tabs[0].place),
                 _ => {}
             }
@@ -75,11 +75,17 @@ impl<'a> Record<'a> {
         };
         self.note(|row| row.decision = decision.map(Into::into));
         if basis == Basis::Person || wants.iter().any(|want| matches!(want, Want::Destructive { .. })) {
-            self.note(|row| row.at = clock::now());
-            let Some(row) = self.row.lock().clone() else { return Ok(()) };
-            let id = self.hub.store.record_durably(AuditRow { outcome: "started".into(), ..row }).await?;
-            self.note(|row| row.id = id);
+            self.persist().await?;
         }
+        Ok(())
+    }
+
+    /// Puts the row on the disk as `started`.
+    pub async fn persist(&self) -> Result<()> {
+        self.note(|row| row.at = if row.id == 0 { clock::now() } else { row.at });
+        let Some(row) = self.row.lock().clone() else { return Ok(()) };
+        let id = self.hub.store.record_durably(AuditRow { outcome: "started".into(), ..row }).await?;
+        self.note(|row| row.id = id);
         Ok(())
     }
 

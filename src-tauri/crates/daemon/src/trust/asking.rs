@@ -138,8 +138,8 @@ pub async fn present(hub: Arc<Hub>) {
         let (id, expires_at) = (prompt.id, prompt.expires_at);
         let dialog = async {
             match &hub.person {
-                Some(person) => person.ask(prompt).await,
-                None => std::future::pending().await,
+                Some(person) if prompt.uninstall.is_none() => person.ask(prompt).await,
+                Some(_) | None => std::future::pending().await,
             }
         };
         let why = tokio::select! {

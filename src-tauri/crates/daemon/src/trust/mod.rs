@@ -10,9 +10,9 @@ use std::{
 use parking_lot::Mutex;
 use sctl_api::{
     Millis, Result,
-    state::{Grant, Policy, Privilege, Rule, RuleKind},
+    state::{Grant, Policy, Privilege, Rule},
 };
-use sctl_guard::{Approvals, Asker, Basis, Guard, Place, Question, Topic, Verdict, Want};
+use sctl_guard::{Approvals, Asker, Basis, Guard, Question, Topic, Verdict, Want};
 use sctl_store::{Store, StoreError};
 use tokio::sync::watch;
 
@@ -107,8 +107,9 @@ impl Trust {
         self.state.lock().judge(asker, wants, passes)
     }
 
-    pub fn is_blocked(&self, client: &str, place: &Place) -> bool {
-        self.state.lock().guard.rule(client, place).is_some_and(|rule| rule.kind == RuleKind::Blocked)
+    /// A guard that knows only the rules that hold for this client now.
+    pub fn rules_of(&self, client: &str) -> Guard {
+        self.state.lock().guard.rules_of(client)
     }
 
     pub fn policy(&self) -> Policy {

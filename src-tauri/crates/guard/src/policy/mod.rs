@@ -19,7 +19,7 @@ pub struct Asker {
     /// The browser's ID.
     pub browser: String,
     pub policy: Policy,
-    pub operation: &'static str,
+
     pub intent: String,
 }
 
@@ -29,17 +29,33 @@ pub enum Want {
     Local,
     Free,
     Page(Place, Level),
-    /// A frame under its page's grant, which only rules can stop.
-    Frame(Place, Level),
+    /// Something that only rules can stop, such as a frame under its page's grant.
+    Ruled(Place, Level),
+    /// Refused by any rule on the place.
+    Unruled(Place),
+    /// Deletes data throughout the place's registrable domain, or everywhere.
+    Sweep(Option<Place>),
     Close(Vec<ClosingTab>),
     Personal(DataKind),
     Credentials(Option<Place>),
     /// Paths with their links resolved, and the page that gets them.
     Files(Vec<PathBuf>, Place),
     Destructive {
+        action: &'static str,
         confirmed: bool,
+        lines: Vec<String>,
     },
-    Always(Vec<String>),
+    Always(Preview),
+}
+
+/// Exactly what a call will do, as only the browser can tell.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Preview {
+    /// Whether it can be undone, and the like. No text from a page.
+    pub note: String,
+    pub lines: Vec<String>,
+    /// The ID and name of an extension that the approval window itself uninstalls.
+    pub uninstall: Option<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -146,6 +162,18 @@ impl Guard {
         self.rules_for(client).filter(|rule| pattern_covers(&rule.site, place.site())).max_by_key(|rule| rule.kind)
     }
 
+    /// The strictest rule on a domain or on any site below it, all of which get that domain's cookies.
+    pub fn rule_in_domain(&self, client: &str, domain: &str) -> Option<&Rule> {
+        let below = format!("*.{domain}");
+        let overlaps = |rule: &&Rule| pattern_covers(&rule.site, domain) || pattern_covers(&below, &rule.site);
+        self.rules_for(client).filter(overlaps).max_by_key(|rule| rule.kind)
+    }
+
+    /// A guard that knows this client's rules and nothing else, for going through long lists.
+    pub fn rules_of(&self, client: &str) -> Self {
+        Self { rules: self.rules_for(client).cloned().collect(), ..Self::default() }
+    }
+
     fn rules_for(&self, client: &str) -> impl Iterator<Item = &Rule> {
         self.rules.iter().filter(move |rule| rule.client.as_ref().is_none_or(|only| only == client))
     }
@@ -154,16 +182,22 @@ impl Guard {
         if self.paused && *want != Want::Local {
             return Some(paused());
         }
-        if *want == (Want::Destructive { confirmed: false }) {
+        if matches!(want, Want::Destructive { confirmed: false, .. }) {
             return Some(Code::ConfirmationRequired.error("this destroys data; repeat it with confirm: true (--yes)"));
         }
-        reach(want).into_iter().find_map(|(place, level)| {
-            let rule = self.rule(&asker.client, place)?;
-            (rule.kind == RuleKind::Blocked || (rule.kind == RuleKind::ReadOnly && level == Level::Act)).then(|| {
-                Code::Blocked
-                    .error(format!("the person's rule “{rule}” forbids this. Only they can change it, in the sctl app"))
-            })
-        })
+        let rule = match want {
+            Want::Unruled(place) => self.rule(&asker.client, place),
+            Want::Sweep(None) => self.rules_for(&asker.client).next(),
+            Want::Sweep(Some(place)) => self.rule_in_domain(&asker.client, place.registrable_domain()),
+            _ => reach(want).into_iter().find_map(|(place, level)| {
+                let mildest_to_refuse = if level == Level::Act { RuleKind::ReadOnly } else { RuleKind::Blocked };
+                self.rule(&asker.client, place).filter(|rule| rule.kind >= mildest_to_refuse)
+            }),
+        }?;
+        Some(
+            Code::Blocked
+                .error(format!("the person's rule “{rule}” forbids this. Only they can change it, in the sctl app")),
+        )
     }
 
     /// What the want's risk class asks.
@@ -171,7 +205,7 @@ impl Guard {
         let class =
             |privilege: Privilege, lines: Vec<String>| Some(Topic::Class { privileges: vec![privilege], lines });
         match want {
-            Want::Local | Want::Free | Want::Frame(..) => None,
+            Want::Local | Want::Free | Want::Ruled(..) | Want::Unruled(_) | Want::Sweep(_) => None,
             Want::Page(_, Level::Leave) | Want::Page(Place::Blank, Level::Read) => None,
             Want::Page(Place::File(path), _) => Some(Topic::files(std::slice::from_ref(path), None)),
             Want::Page(place, level) => {
@@ -190,10 +224,10 @@ impl Guard {
                 class(Privilege::Credentials { site: place.as_ref().map(|place| place.site().into()) }, Vec::new())
             }
             Want::Files(paths, place) => Some(Topic::files(paths, Some(place.site()))),
-            Want::Destructive { .. } => {
-                class(Privilege::Destructive { operation: asker.operation.into() }, vec![asker.intent.clone()])
+            Want::Destructive { action, lines, .. } => {
+                class(Privilege::Destructive { action: (*action).into() }, lines.clone())
             }
-            Want::Always(lines) => Some(Topic::Always { intent: asker.intent.clone(), lines: lines.clone() }),
+            Want::Always(preview) => Some(Topic::Always { intent: asker.intent.clone(), preview: preview.clone() }),
         }
     }
 
@@ -232,12 +266,14 @@ pub fn paused() -> Error {
 /// The places that a want touches, and how. This is what rules apply to.
 fn reach(want: &Want) -> Vec<(&Place, Level)> {
     match want {
-        Want::Page(place, level) | Want::Frame(place, level) => vec![(place, *level)],
+        Want::Page(place, level) | Want::Ruled(place, level) => vec![(place, *level)],
         Want::Files(_, place) | Want::Credentials(Some(place)) => vec![(place, Level::Act)],
         Want::Close(tabs) => tabs.iter().filter(|tab| !tab.own).map(|tab| (&tab.place, Level::Act)).collect(),
         Want::Local
         | Want::Free
         | Want::Personal(_)
+        | Want::Unruled(_)
+        | Want::Sweep(_)
         | Want::Credentials(None)
         | Want::Destructive { .. }
         | Want::Always(_) => Vec::new(),

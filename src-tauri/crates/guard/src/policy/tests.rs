@@ -9,11 +9,15 @@ fn site(name: &str) -> Place {
 }
 
 fn asker(policy: Policy) -> Asker {
-    Asker { client: "editor".into(), policy, operation: "sample", ..Asker::default() }
+    Asker { client: "editor".into(), policy, ..Asker::default() }
 }
 
 fn closing(own: bool) -> Want {
     Want::Close(vec![ClosingTab { place: site("a.test"), title: "A".into(), own }])
+}
+
+fn destructive(confirmed: bool) -> Want {
+    Want::Destructive { action: "clear your history", confirmed, lines: Vec::new() }
 }
 
 fn outcome(guard: &mut Guard, policy: Policy, want: &Want, now: Millis) -> String {
@@ -39,7 +43,7 @@ fn classes() -> Vec<(Want, &'static str, &'static str)> {
         (closing(true), "runs", "runs"),
         (Want::Page(Place::Blank, Level::Read), "runs", "runs"),
         (Want::Page(site("a.test"), Level::Leave), "runs", "runs"),
-        (Want::Frame(site("a.test"), Level::Act), "runs", "runs"),
+        (Want::Ruled(site("a.test"), Level::Act), "runs", "runs"),
         (Want::Page(site("a.test"), Level::Read), "Site", "runs"),
         (Want::Page(site("a.test"), Level::Act), "Site", "runs"),
         (Want::Page(Place::Blank, Level::Act), "Site", "runs"),
@@ -50,9 +54,9 @@ fn classes() -> Vec<(Want, &'static str, &'static str)> {
         (Want::Credentials(None), "OnceOrAlways", "runs"),
         (Want::Files(vec!["/docs/a.pdf".into()], site("a.test")), "OnceOrAlways", "runs"),
         (Want::Page(Place::File("/docs/a.html".into()), Level::Read), "OnceOrAlways", "runs"),
-        (Want::Destructive { confirmed: false }, "CONFIRMATION_REQUIRED", "CONFIRMATION_REQUIRED"),
-        (Want::Destructive { confirmed: true }, "OnceOrAlways", "runs"),
-        (Want::Always(vec!["3 bookmarks".into()]), "Once", "Once"),
+        (destructive(false), "CONFIRMATION_REQUIRED", "CONFIRMATION_REQUIRED"),
+        (destructive(true), "OnceOrAlways", "runs"),
+        (Want::Always(Preview::default()), "Once", "Once"),
     ]
 }
 
@@ -98,6 +102,21 @@ fn once_covers_what_was_shown_and_always_that_folder_and_site() {
     assert_eq!(outcome(&mut guard, Policy::Guarded, &upload("/docs/b.pdf", "a.test"), 0), "runs");
     for want in [upload("/docs/.ssh/key", "a.test"), upload("/docs/a.pdf", "b.test")] {
         assert_eq!(outcome(&mut guard, Policy::Guarded, &want, 0), "OnceOrAlways");
+    }
+}
+
+#[test]
+fn what_cannot_spare_a_site_is_refused_by_a_rule_on_it() {
+    let rules = vec![Rule { site: "pay.bank.example".into(), kind: RuleKind::Ask, client: None }];
+    let mut guard = Guard { rules, ..Guard::default() };
+    for (want, expected) in [
+        (Want::Sweep(None), "BLOCKED"),
+        (Want::Sweep(Some(site("mail.bank.example"))), "BLOCKED"),
+        (Want::Sweep(Some(site("otherbank.example"))), "runs"),
+        (Want::Unruled(site("pay.bank.example")), "BLOCKED"),
+        (Want::Unruled(site("bank.example")), "runs"),
+    ] {
+        assert_eq!(outcome(&mut guard, Policy::Open, &want, 0), expected, "{want:?}");
     }
 }
 

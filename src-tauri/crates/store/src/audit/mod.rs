@@ -36,6 +36,7 @@ impl Store {
             let deleted = self
                 .write(move |db| {
                     let bounds = params![older_than, PRUNE_STEP as i64];
+                    db.execute("DELETE FROM removals WHERE at < ?", [older_than])?;
                     db.execute("DELETE FROM audit_facets WHERE last_at < ?", [older_than])?;
                     db.execute(&format!("DELETE FROM audit_terms WHERE rowid IN ({OLDEST})"), bounds)?;
                     db.execute(&format!("DELETE FROM audit WHERE id IN ({OLDEST})"), bounds)
@@ -53,7 +54,8 @@ impl Store {
     pub async fn clear_audit(&self) -> Result<()> {
         self.write(|db| {
             db.execute_batch(
-                "DELETE FROM audit; DELETE FROM audit_facets; INSERT INTO audit_terms (audit_terms) VALUES ('delete-all')",
+                "DELETE FROM audit; DELETE FROM audit_facets; DELETE FROM removals;
+                 INSERT INTO audit_terms (audit_terms) VALUES ('delete-all')",
             )
         })
         .await?;
@@ -65,7 +67,8 @@ impl Store {
 
 /// Gives the ID of the last row.
 pub(crate) fn append(db: &Connection, rows: &[AuditRow]) -> rusqlite::Result<i64> {
-    let mut insert = db.prepare_cached("REPLACE INTO audit VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let mut insert =
+        db.prepare_cached("REPLACE INTO audit VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     let mut index = db.prepare_cached("REPLACE INTO audit_terms (rowid, terms) VALUES (?, ?)")?;
     let mut facets = HashMap::new();
     let mut id = 0;
@@ -83,6 +86,7 @@ pub(crate) fn append(db: &Connection, rows: &[AuditRow]) -> rusqlite::Result<i64
             row.outcome,
             row.duration_ms,
             row.result_bytes,
+            row.undo,
         ])?;
         index.execute(params![id, terms::of_row(row)])?;
         facets.extend(terms::facets(row).map(|facet| (facet, row.at)));

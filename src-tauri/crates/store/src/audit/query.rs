@@ -87,5 +87,6 @@ fn read_row(row: &Row<'_>) -> rusqlite::Result<AuditRow> {
         outcome: row.get(9)?,
         duration_ms: row.get(10)?,
         result_bytes: row.get(11)?,
+        undo: row.get(12)?,
     })
 }

@@ -36,7 +36,8 @@ CREATE TABLE audit (
     decision TEXT,
     outcome TEXT NOT NULL,
     duration_ms REAL NOT NULL,
-    result_bytes INTEGER NOT NULL
+    result_bytes INTEGER NOT NULL,
+    undo INTEGER
 ) STRICT;
 CREATE INDEX audit_at ON audit (at);
 
@@ -51,3 +52,6 @@ CREATE TABLE audit_facets (
     last_at INTEGER NOT NULL,
     PRIMARY KEY (kind, value)
 ) STRICT, WITHOUT ROWID;
+
+-- Bookmarks that an agent removed, for as long as the audit log is kept.
+CREATE TABLE removals (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, content TEXT NOT NULL) STRICT;
