@@ -78,7 +78,7 @@ try {
   for (const row of rows) {
     results[row.id] = await bench.measure(row, options.reps && Number(options.reps));
     const brief = Object.entries(results[row.id]).map(
-      ([id, { value, samples, failure }]) => `${id} ${failure ? "fails" : `${value.toFixed(2)} (n=${samples})`}`,
+      ([id, { value, samples, failure }]) => `${id} ${failure ? `fails (${failure})` : `${value.toFixed(2)} (n=${samples})`}`,
     );
     console.error(`${Math.round(process.uptime())} s  ${row.id}: ${brief.join(", ")}`);
   }

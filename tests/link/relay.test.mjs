@@ -109,7 +109,7 @@ test("bodies and logged text are cut at the source, and lists on request", async
   await evaluate(tabId, "console.log('y'.repeat(1e5))");
   assert.equal(
     (await daemon.heard(({ params }) => params?.args?.[0].value[0] === "y")).params.args[0].value.length,
-    20_000,
+    20_002,
   );
   assert.equal((await daemon.batch([{ call: "tabs.query", args: [{}], take: 2 }])[0]).length, 2);
 });

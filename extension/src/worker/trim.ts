@@ -1,6 +1,7 @@
 // Cuts bulk that the daemon would only throw away, before it is copied to the daemon.
 
-const LONGEST_LOGGED_TEXT = 20_000;
+/** One character more than the daemon keeps, at two units each, so that it can tell that a text was cut. */
+const LONGEST_LOGGED_TEXT = 20_002;
 
 type Body = { body?: string; postData?: string; base64Encoded?: boolean };
 
