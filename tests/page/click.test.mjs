@@ -14,9 +14,21 @@ test("a click is trusted events in order, with a rising count", async () => {
     oncontextmenu = () => false</script>`);
   const result = await s.call("page_click", { ...B, count: 2, modifiers: ["Shift", "Alt"] });
   assert.deepEqual([result.tabId, result.title, result.navigated], [tabId, "Shop", false]);
-  const events = ["mousemove 0", "mousedown 1", "mouseup 1", "click 1", "mousedown 2", "mouseup 2", "click 2", "dblclick 2"];
+  const events = [
+    "mousemove 0",
+    "mousedown 1",
+    "mouseup 1",
+    "click 1",
+    "mousedown 2",
+    "mouseup 2",
+    "click 2",
+    "dblclick 2",
+  ];
   await s.logged(...events.map((event) => `${event.replace(" ", " true 0 ")} true true`));
-  for (const [button, number] of [["right", 2], ["middle", 1]]) {
+  for (const [button, number] of [
+    ["right", 2],
+    ["middle", 1],
+  ]) {
     await s.call("page_click", { ...B, button });
     assert.equal(await s.value("log.at(-1)"), `auxclick true ${number} 1 false false`);
   }
@@ -92,7 +104,8 @@ test("bad targets fail at once", async () => {
   await s.refuses("page_click", { selector: "#o" }, "INVALID_REQUEST", /page_select/);
   await s.refuses("page_click", { ref: "e999999999" }, "STALE_REF");
   const invalid = [{ selector: "[[" }, {}, { ...B, ref: "e1" }, { x: 5 }, { x: 5, y: 99999 }, { ...B, count: 11 }];
-  for (const args of [...invalid, { ...B, modifiers: ["Alt", "Alt"] }]) await s.refuses("page_click", args, "INVALID_REQUEST");
+  for (const args of [...invalid, { ...B, modifiers: ["Alt", "Alt"] }])
+    await s.refuses("page_click", args, "INVALID_REQUEST");
 });
 
 test("a ref dies with its element, even while the call waits, and never finds a look-alike", async () => {
@@ -129,8 +142,15 @@ for (const mode of ["open", "closed"]) {
 }
 
 test("works under a strict CSP, and on an element that only has a listener", async () => {
-  const headers = { "content-security-policy": "default-src 'none'; script-src 'nonce-n'; require-trusted-types-for 'script'" };
-  await s.goto(s.site.page(`<div id=b>Tile</div><script nonce=n>b.addEventListener("click", () => document.title = "hit")</script>`, { headers }));
+  const headers = {
+    "content-security-policy": "default-src 'none'; script-src 'nonce-n'; require-trusted-types-for 'script'",
+  };
+  await s.goto(
+    s.site.page(
+      `<div id=b>Tile</div><script nonce=n>b.addEventListener("click", () => document.title = "hit")</script>`,
+      { headers },
+    ),
+  );
   assert.equal((await s.call("page_click", { ref: await s.ref("Tile") })).title, "hit");
   assert.deepEqual(await s.value("({ sum: 1 + 1 })"), { sum: 2 });
 });
@@ -149,10 +169,12 @@ const leaves = {
   "after a timer of 500 ms": () => "setTimeout(go, 500)",
   "after chained timers and a frame": () => "setTimeout(() => requestAnimationFrame(() => setTimeout(go, 50)), 50)",
   "after an interval's third tick": () => "let n = 0; setInterval(() => ++n === 3 && go(), 40)",
-  "after a message": () => "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(go, 50); c.port2.postMessage(0)",
+  "after a message": () =>
+    "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(go, 50); c.port2.postMessage(0)",
   "after a fetch": () => `await (await fetch("${s.slow(200)}")).json(); go()`,
   "after a fetch and a timer": () => `fetch("${s.slow(50)}").then((r) => r.text()).then(() => setTimeout(go, 100))`,
-  "after an XHR and a timer": () => `const x = new XMLHttpRequest(); x.onload = () => setTimeout(go, 50); x.open("GET", "${s.slow(100)}"); x.send()`,
+  "after an XHR and a timer": () =>
+    `const x = new XMLHttpRequest(); x.onload = () => setTimeout(go, 50); x.open("GET", "${s.slow(100)}"); x.send()`,
   "after a saved setTimeout": () => "savedTimeout(go, 200)",
   "after a saved fetch and a timer": () => `await savedFetch("${s.slow(100)}"); savedTimeout(go, 100)`,
   "after a lazy script": () => `await import("${s.slow(100, "", { "content-type": "text/javascript" })}"); go()`,
@@ -171,7 +193,12 @@ for (const [name, code] of Object.entries(leaves)) {
 test("reports moves within the document, and going back", async () => {
   await s.show(`<a id=b href=#x>Go</a><button id=p onclick="history.pushState(0, '', '/pushed')">P</button>
     <button id=r onclick="history.replaceState(0, '')">R</button><button id=k onclick="history.back()">K</button>`);
-  for (const [selector, moved, ending] of [["#b", true, "#x"], ["#p", true, "/pushed"], ["#r", false, "/pushed"], ["#k", true, "#x"]]) {
+  for (const [selector, moved, ending] of [
+    ["#b", true, "#x"],
+    ["#p", true, "/pushed"],
+    ["#r", false, "/pushed"],
+    ["#k", true, "#x"],
+  ]) {
     const { navigated, url } = await s.call("page_click", { selector });
     assert.deepEqual([navigated, url.endsWith(ending)], [moved, true], selector);
   }
@@ -183,17 +210,26 @@ test("does not wait for polling, long timers, or a request whose answer nobody r
     b.onclick = () => { setTimeout(() => {}, 5000); fetch("${s.slow(60_000)}", { keepalive: true }) };
     </script>`);
   // Waiting for any of these would take 400 ms or more every time, so one quicker click is proof.
-  const quick = () => s.call("page_click", { ...B, timeoutMs: 380 }).then(() => true, () => false);
+  const quick = () =>
+    s.call("page_click", { ...B, timeoutMs: 380 }).then(
+      () => true,
+      () => false,
+    );
   let proven = false;
   for (let tries = 0; tries < 4 && !proven; tries++) proven = await quick();
   assert.ok(proven);
 });
 
 test("reports a new tab without switching to it, and a download with its path", async () => {
-  const file = s.site.route("/report", (_, response) => response.writeHead(200, { "content-disposition": "attachment; filename=report.txt" }).end("x"));
+  const file = s.site.route("/report", (_, response) =>
+    response.writeHead(200, { "content-disposition": "attachment; filename=report.txt" }).end("x"),
+  );
   const tabId = await s.show(`<a id=t target=_blank href=${s.site.page("New")}>Tab</a><a id=d href=${file}>File</a>
     <a id=a download=made.txt href="data:text/plain,hi">Made</a>`);
-  for (const [selector, name] of [["#d", /\/report.*\.txt$/], ["#a", /\/made.*\.txt$/]]) {
+  for (const [selector, name] of [
+    ["#d", /\/report.*\.txt$/],
+    ["#a", /\/made.*\.txt$/],
+  ]) {
     const { download, navigated } = await s.call("page_click", { selector });
     assert.match(download.filename, name);
     assert.equal(navigated, false);
@@ -209,7 +245,8 @@ test("scrolls by the wheel and to an element", async () => {
   assert.deepEqual(await s.value("[scrollX, scrollY]"), [120, 700]);
   await s.call("page_scroll", { selector: "#end" });
   assert.ok(await s.value("end.getBoundingClientRect().bottom <= innerHeight"));
-  for (const args of [{}, { dx: 0, dy: 0 }, { selector: "#end", dy: 5 }]) await s.refuses("page_scroll", args, "INVALID_REQUEST");
+  for (const args of [{}, { dx: 0, dy: 0 }, { selector: "#end", dy: 5 }])
+    await s.refuses("page_scroll", args, "INVALID_REQUEST");
 });
 
 test("drags by HTML drag and drop to a target out of view, and a slider by the pointer", async () => {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { temporaryDirectory } from "../support/stack.mjs";
+import { pathToFileURL } from "node:url";
+import { temporaryDirectory, until } from "../support/stack.mjs";
 import { usePage } from "./support.mjs";
 
 const s = usePage();
@@ -38,7 +39,11 @@ for (const [html, text, read = "f.value"] of [
 test("reports what the page kept, but never of a password", async () => {
   await s.show(`<input id=f maxlength=3><input id=u oninput="value = value.toUpperCase()"><input id=p type=password maxlength=7>
     <input id=n value=old onbeforeinput="return false">`);
-  for (const [selector, value] of [["#f", "abc"], ["#u", "ABCDEFGHI"], ["#n", "old"]]) {
+  for (const [selector, value] of [
+    ["#f", "abc"],
+    ["#u", "ABCDEFGHI"],
+    ["#n", "old"],
+  ]) {
     assert.equal((await s.call("page_fill", { selector, text: "abcdefghi" })).value, value);
   }
   const result = await s.call("page_fill", { selector: "#p", text: "zyxwvutsr" });
@@ -80,12 +85,21 @@ for (const [html, reason] of [
 }
 
 test("types key by key, across fields, and submits", async () => {
-  await s.show(`<form onsubmit="log.push('submit'); return false"><input id=f autofocus><input id=g><button></button></form>${KEYS}`);
+  await s.show(
+    `<form onsubmit="log.push('submit'); return false"><input id=f autofocus><input id=g><button></button></form>${KEYS}`,
+  );
   await s.call("page_click", F);
   await s.call("page_type", { text: "aZ!é\t🦀\r\n" });
   assert.deepEqual(await s.value("[f.value, g.value]"), ["aZ!é", "🦀"]);
   const events = (await s.value("log")).filter((event) => !event.startsWith("up"));
-  assert.deepEqual(events, ["down a KeyA", "down Z KeyZ", "down ! Digit1", "down Tab Tab", "down Enter Enter", "submit"]);
+  assert.deepEqual(events, [
+    "down a KeyA",
+    "down Z KeyZ",
+    "down ! Digit1",
+    "down Tab Tab",
+    "down Enter Enter",
+    "submit",
+  ]);
   await s.refuses("page_type", { text: "" }, "INVALID_REQUEST");
 });
 
@@ -136,7 +150,9 @@ async function uploads() {
   assert.deepEqual(await s.value(UPLOADED), ["nöte.txt,text/plain,5,111", "photo.png,image/png,2500000,7"]);
   await s.logged("input", "change");
 
-  await s.show(`<button id=b onclick="f = document.createElement('input'); f.type = 'file'; f.onchange = () => log.push('change'); f.click()">Attach</button>`);
+  await s.show(
+    `<button id=b onclick="f = document.createElement('input'); f.type = 'file'; f.onchange = () => log.push('change'); f.click()">Attach</button>`,
+  );
   await s.call("page_upload", { selector: "#b", files: [note] });
   assert.deepEqual(await s.value(UPLOADED), ["nöte.txt,text/plain,5,111"]);
   await s.logged("change");
@@ -149,11 +165,26 @@ test("refuses files and targets that cannot be", async () => {
   for (const files of [["note.txt"], [join(folder, "missing")], [join(folder, "folder")], [note, photo]]) {
     await s.refuses("page_upload", { ...F, files }, "INVALID_REQUEST");
   }
-  for (const selector of ["#t", "#b"]) await s.refuses("page_upload", { selector, files: [note] }, "INVALID_REQUEST", /not a file input/);
+  for (const selector of ["#t", "#b"])
+    await s.refuses("page_upload", { selector, files: [note] }, "INVALID_REQUEST", /not a file input/);
   await s.logged();
 });
 
 test("uploads with the extension's file access off", async () => {
-  await s.withoutFileAccess();
+  const { cdp } = s.browser;
+  const worker = (await cdp.send("Target.getTargets")).targetInfos.find(({ type }) => type === "service_worker");
+  await cdp.send("Target.createTarget", { url: "chrome://extensions/" });
+  const settings = await until(() => cdp.attach(({ url }) => url === "chrome://extensions/"));
+  await until(() => settings.evaluate("Boolean(chrome.developerPrivate)"));
+  // Outside developer mode, Chrome would not load the extension again.
+  await settings.evaluate(`chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true }).then(() =>
+    chrome.developerPrivate.updateExtensionConfiguration({ extensionId: "${new URL(worker.url).host}", fileAccess: false }))`);
+  const opening = () => s.call("tabs_open", { url: pathToFileURL(note).href, background: true });
+  await until(() =>
+    opening()
+      .catch(({ message }) => /file URLs/.test(message) && "refused")
+      .then((result) => result === "refused"),
+  );
+  await s.open("");
   await uploads();
 });

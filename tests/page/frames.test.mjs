@@ -16,7 +16,12 @@ const pages = {
   "same-origin": () => s.frame(FORM, "a.test", FAR),
   "same-site": () => s.frame(FORM, "pay.a.test", FAR),
   "cross-site": () => s.frame(FORM, "b.test", FAR),
-  nested: () => s.frame(s.frame(s.frame(FORM, "a.test", "margin:300px 0"), "c.test", "margin:20px"), "b.test", `${FAR};width:500px`),
+  nested: () =>
+    s.frame(
+      s.frame(s.frame(FORM, "a.test", "margin:300px 0"), "c.test", "margin:20px"),
+      "b.test",
+      `${FAR};width:500px`,
+    ),
   scaled: () => s.frame(FORM, "b.test", `${FAR};scale:0.6`),
   srcdoc: () => `<iframe style="${FAR}" srcdoc="${FORM.replaceAll('"', "&quot;")}"></iframe>`,
   sandboxed: () => s.frame(FORM, "a.test", FAR).replace("<iframe", "<iframe sandbox=allow-scripts"),
@@ -24,7 +29,12 @@ const pages = {
 for (const [name, html] of Object.entries(pages)) {
   test(`every tool works in a ${name} frame`, async () => {
     await s.show(html());
-    const [card, size, scan, pay] = [await s.ref("Card"), await s.ref("Size"), await s.ref("Scan"), await s.ref('"Pay"')];
+    const [card, size, scan, pay] = [
+      await s.ref("Card"),
+      await s.ref("Size"),
+      await s.ref("Scan"),
+      await s.ref('"Pay"'),
+    ];
     assert.match((await s.call("page_click", { ref: pay })).changes, /Paid/);
     await s.call("page_fill", { ref: card, text: "42" });
     await s.call("page_type", { text: "43" });
@@ -37,7 +47,11 @@ for (const [name, html] of Object.entries(pages)) {
 }
 
 test("a frame that may run no script can still be filled and clicked", async () => {
-  await s.show(s.frame("<input aria-label=Card><input type=checkbox aria-label=Save>", "a.test").replace("<iframe", "<iframe sandbox"));
+  await s.show(
+    s
+      .frame("<input aria-label=Card><input type=checkbox aria-label=Save>", "a.test")
+      .replace("<iframe", "<iframe sandbox"),
+  );
   await s.call("page_fill", { ref: await s.ref("Card"), text: "42" });
   await s.call("page_click", { ref: await s.ref("Save") });
   assert.match((await s.call("page_snapshot")).text, /"42"[\s\S]*checked/);
@@ -52,15 +66,23 @@ test("a cover over the frame, or a frame over the target, is named and never cli
 });
 
 test("a frame that jumps under the arriving pointer gets no click", async () => {
-  const trap = s.frame(`<body style=height:100vh onmousedown="parent.log.push('trap')">`, "a.test", "position:absolute;left:0;top:300px");
-  await s.show(`<button id=b onmouseover="document.querySelector('iframe').style.top = 0" onclick="log.push('b')">Go</button>${trap}`);
+  const trap = s.frame(
+    `<body style=height:100vh onmousedown="parent.log.push('trap')">`,
+    "a.test",
+    "position:absolute;left:0;top:300px",
+  );
+  await s.show(
+    `<button id=b onmouseover="document.querySelector('iframe').style.top = 0" onclick="log.push('b')">Go</button>${trap}`,
+  );
   await s.timesOut("page_click", { selector: "#b" }, /obscured/);
   await s.logged();
 });
 
 test("x,y, the wheel and Tab reach into a cross-site frame", async () => {
   const inner = `<body style="margin:0;height:3000px" onclick="f.value = event.clientX + ',' + event.clientY"><input id=f aria-label=Inner>`;
-  await s.show(`<body style=margin:0><input id=o style=position:absolute>${s.frame(inner, "b.test", "border:0;margin:50px;width:80vw;height:80vh")}`);
+  await s.show(
+    `<body style=margin:0><input id=o style=position:absolute>${s.frame(inner, "b.test", "border:0;margin:50px;width:80vw;height:80vh")}`,
+  );
   await s.call("page_click", { x: 150, y: 120 });
   const ref = await s.ref("Inner");
   assert.equal(await s.value("(el) => el.value", ref), "100,70");
@@ -85,7 +107,9 @@ test("refs expire with their frame's document, and only those", async () => {
 });
 
 test("frames are found after attaching to a loaded page, and after going back to it", async () => {
-  await s.show(s.frame(s.frame(FORM, "c.test"), "b.test", "width:500px;height:300px") + s.frame("<button>Near</button>", "a.test"));
+  await s.show(
+    s.frame(s.frame(FORM, "c.test"), "b.test", "width:500px;height:300px") + s.frame("<button>Near</button>", "a.test"),
+  );
   await s.call("page_detach");
   assert.match((await s.call("page_click", { ref: await s.ref('"Pay"') })).changes, /Paid/);
   await s.show("Away");

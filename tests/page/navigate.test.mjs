@@ -5,11 +5,15 @@ import { BUTTON, usePage } from "./support.mjs";
 
 const s = usePage();
 const go = (action, more) => s.call("page_navigate", { action, ...more });
-const answer = (path, status, headers, body) => s.site.route(path, (_, response) => response.writeHead(status, headers).end(body));
+const answer = (path, status, headers, body) =>
+  s.site.route(path, (_, response) => response.writeHead(status, headers).end(body));
 const HTML = { "content-type": "text/html" };
 
 test("goes to a page, back, forward and again, and refs expire", async () => {
-  const [one, two] = [s.site.page(`<title>One</title>${BUTTON}`), s.site.page("<title>Two</title>", { host: "b.test" })];
+  const [one, two] = [
+    s.site.page(`<title>One</title>${BUTTON}`),
+    s.site.page("<title>Two</title>", { host: "b.test" }),
+  ];
   const { url, title, navigated, httpStatus } = await s.goto(one);
   assert.deepEqual([url, title, navigated, httpStatus], [one, "One", true, 200]);
   await s.refuses("page_navigate", { action: "forward" }, "NOT_FOUND");
@@ -29,7 +33,12 @@ test("goes to a page, back, forward and again, and refs expire", async () => {
 test("an HTTP error succeeds, a network error does not, and redirects are followed", async () => {
   assert.equal((await s.goto(answer("/missing", 404, HTML, "No"))).httpStatus, 404);
   assert.equal((await s.goto(answer("/bare", 500))).httpStatus, 500);
-  await s.refuses("page_navigate", { action: "goto", url: `http://127.0.0.1:${await freePort()}/` }, "NAVIGATION_FAILED", /ERR_CONNECTION_REFUSED/);
+  await s.refuses(
+    "page_navigate",
+    { action: "goto", url: `http://127.0.0.1:${await freePort()}/` },
+    "NAVIGATION_FAILED",
+    /ERR_CONNECTION_REFUSED/,
+  );
   await s.refuses("page_navigate", { action: "reload" }, "NAVIGATION_FAILED", /ERR_CONNECTION_REFUSED/);
   const end = s.site.page("<title>End</title>", { host: "b.test" });
   assert.equal((await s.goto(answer("/moved", 302, { location: end }))).url, end);
@@ -42,7 +51,9 @@ test("a fragment, a 204 and a download end without a load event", async () => {
   assert.equal((await go("back")).url, url);
   const stayed = await s.goto(answer("/empty", 204));
   assert.deepEqual([stayed.url, stayed.navigated], [url, false]);
-  const { download } = await s.goto(answer("/file", 200, { "content-disposition": "attachment; filename=list.csv" }, "a,b"));
+  const { download } = await s.goto(
+    answer("/file", 200, { "content-disposition": "attachment; filename=list.csv" }, "a,b"),
+  );
   assert.match(download.filename, /\/list.*\.csv$/);
 });
 
@@ -53,7 +64,9 @@ test("each load state waits for what it should", async () => {
   await s.timesOut("page_wait", { load: "load" }, /load state load/);
   await s.call("page_wait", { load: "domcontentloaded" });
 
-  s.site.route("/stream", (_, response) => response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n"));
+  s.site.route("/stream", (_, response) =>
+    response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n"),
+  );
   const inner = `<script>setTimeout(() => fetch("${s.slow(600)}").then(() => parent.postMessage(0, "*")), 150)</script>`;
   const busy = `<script>new EventSource("/stream"); fetch("/stream"); onmessage = () => document.title = "idle"</script>`;
   assert.equal((await s.goto(s.site.page(busy + s.frame(inner, "b.test")), { wait: "networkidle" })).title, "idle");
@@ -63,7 +76,13 @@ test("each load state waits for what it should", async () => {
 test("waits for text, selectors and the URL, across navigations", async () => {
   await s.show(`<p id=p>Loading   now</p><p hidden class=x>Secret</p><x-a id=host></x-a>
     <script>host.attachShadow({ mode: "closed" }).innerHTML = "<style>b{}</style>In <b>shadow</b>"</script>`);
-  for (const args of [{ text: "Loading now" }, { text: "In shadow" }, { gone: "Secret" }, { selector: "p" }, { selectorGone: ".x" }]) {
+  for (const args of [
+    { text: "Loading now" },
+    { text: "In shadow" },
+    { gone: "Secret" },
+    { selector: "p" },
+    { selectorGone: ".x" },
+  ]) {
     await s.call("page_wait", args);
   }
   for (const [args, reason] of [
@@ -75,9 +94,13 @@ test("waits for text, selectors and the URL, across navigations", async () => {
   ]) {
     await s.timesOut("page_wait", args, reason);
   }
-  for (const args of [{}, { text: "a", gone: "b" }, { selector: "[[" }, { text: " " }]) await s.refuses("page_wait", args, "INVALID_REQUEST");
+  for (const args of [{}, { text: "a", gone: "b" }, { selector: "[[" }, { text: " " }])
+    await s.refuses("page_wait", args, "INVALID_REQUEST");
 
-  const next = s.site.page(`<script>setTimeout(() => { document.write("Done"); setTimeout(() => location.hash = "end", 100) }, 100)</script>`, { host: "b.test" });
+  const next = s.site.page(
+    `<script>setTimeout(() => { document.write("Done"); setTimeout(() => location.hash = "end", 100) }, 100)</script>`,
+    { host: "b.test" },
+  );
   await s.value(`setTimeout(() => location = "${next}", 100)`);
   await s.call("page_wait", { text: "Done" });
   assert.equal((await s.call("page_wait", { url: "#end" })).url, `${next}#end`);
@@ -89,16 +112,27 @@ test("evaluates to JSON, or to the string form", async () => {
     ["const a = 2; a * 3", 6],
     ["const a = await Promise.resolve(null); a", null],
     ["new Promise((done) => setTimeout(done, 10, [1, undefined, NaN]))", [1, null, null]],
-    ["({ d: new Date(0), u: undefined, f() {}, m: new Map(), n: { x: -0 } })", { d: "1970-01-01T00:00:00.000Z", m: {}, n: { x: 0 } }],
+    [
+      "({ d: new Date(0), u: undefined, f() {}, m: new Map(), n: { x: -0 } })",
+      { d: "1970-01-01T00:00:00.000Z", m: {}, n: { x: 0 } },
+    ],
     ["log // the page's own world", []],
     ["'a\\ud800'", "a\ufffd"],
-    ...["undefined", "NaN", "-Infinity", "-0", "10n", "() => 1", "Symbol(s)"].map((form) => [form.replace("(s)", "('s')"), form]),
+    ...["undefined", "NaN", "-Infinity", "-0", "10n", "() => 1", "Symbol(s)"].map((form) => [
+      form.replace("(s)", "('s')"),
+      form,
+    ]),
     ["Promise.resolve()", "undefined"],
     ["const c = {}; c.c = c; c", "[object Object]"],
   ]) {
     assert.deepEqual(await s.value(expression), value, expression);
   }
-  for (const [expression, message] of [["nope()", /ReferenceError: nope/], ["Promise.reject(new Error('late'))", /late/], ["throw 'plain'", /plain/], ["1 +", /SyntaxError/]]) {
+  for (const [expression, message] of [
+    ["nope()", /ReferenceError: nope/],
+    ["Promise.reject(new Error('late'))", /late/],
+    ["throw 'plain'", /plain/],
+    ["1 +", /SyntaxError/],
+  ]) {
     await s.refuses("page_eval", { expression }, "EVAL_ERROR", message);
   }
   await s.refuses("page_eval", { expression: " " }, "INVALID_REQUEST");
@@ -113,7 +147,9 @@ test("evaluates on an element, and reports what a script set off", async () => {
   await s.refuses("page_eval", { ref, expression: "1 + 1" }, "EVAL_ERROR", /function/);
   assert.equal((await s.call("page_eval", { expression: "document.title = 'Set'" })).title, "Set");
   assert.ok((await s.call("page_eval", { expression: "void open('about:blank')" })).newTabId);
-  const { navigated, title } = await s.call("page_eval", { expression: `location = "${s.site.page("<title>Next</title>")}"` });
+  const { navigated, title } = await s.call("page_eval", {
+    expression: `location = "${s.site.page("<title>Next</title>")}"`,
+  });
   assert.deepEqual([navigated, title], [true, "Next"]);
   await s.refuses("page_eval", { ref, expression: "(el) => 1" }, "STALE_REF");
 });

@@ -8,7 +8,8 @@ import { usePage } from "./support.mjs";
 // A dense display, so that no test passes by taking device pixels for CSS pixels.
 const s = usePage({ chromiumArgs: ["--force-device-scale-factor=2", "--window-size=600,440"] });
 const [RED, GREEN, BLUE] = ["255,0,0", "0,128,0", "0,0,255"];
-const box = (color, style = "") => `<div id=box role=img aria-label=Box style="width:80px;height:40px;background:${color};${style}"></div>`;
+const box = (color, style = "") =>
+  `<div id=box role=img aria-label=Box style="width:80px;height:40px;background:${color};${style}"></div>`;
 
 /** Takes a screenshot, and has the page decode it: its size, and the colours near its first and last corner. */
 async function shoot(args) {
@@ -27,9 +28,13 @@ test("pictures its own tab while another is in front", async () => {
   await s.call("tabs_open", { url: s.site.page("<body style=background:red>") });
   await s.open("<body style=background:blue>");
   const { width, scale, corners, mimeType } = await shoot();
-  assert.deepEqual([width, scale, corners, mimeType], [2 * (await s.value("innerWidth")), 2, [BLUE, BLUE], "image/png"]);
+  assert.deepEqual(
+    [width, scale, corners, mimeType],
+    [2 * (await s.value("innerWidth")), 2, [BLUE, BLUE], "image/png"],
+  );
   assert.equal((await shoot({ format: "jpeg", quality: 30 })).mimeType, "image/jpeg");
-  for (const args of [{ quality: 50 }, { full: true, selector: "body" }]) await s.refuses("page_screenshot", args, "INVALID_REQUEST");
+  for (const args of [{ quality: 50 }, { full: true, selector: "body" }])
+    await s.refuses("page_screenshot", args, "INVALID_REQUEST");
 });
 
 test("a full page is scaled for a model, and saved whole by the command line", async () => {
@@ -66,8 +71,11 @@ test("a picture that is too large says how to ask for less", async () => {
 });
 
 test("emulates a size, a phone and a colour scheme, until reset", async () => {
-  await s.show(`<div style=height:3000px></div><button id=b style=margin-left:800px onclick="log.push('b')">Go</button>`);
-  const look = () => s.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, navigator.maxTouchPoints > 0]");
+  await s.show(
+    `<div style=height:3000px></div><button id=b style=margin-left:800px onclick="log.push('b')">Go</button>`,
+  );
+  const look = () =>
+    s.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, navigator.maxTouchPoints > 0]");
   const before = await look();
   await s.call("page_emulate", { width: 1400, height: 500, colorScheme: "dark" });
   assert.deepEqual(await look(), [1400, true, false]);
@@ -84,7 +92,8 @@ test("emulates a size, a phone and a colour scheme, until reset", async () => {
 test("on a zoomed page, a point of the picture divided by its scale is the point to click", async () => {
   const inner = `<button onclick="textContent = 'Hit'" style=margin:30px>Inner</button>`;
   const tabId = await s.show(
-    box("green", "position:absolute;left:200px;top:30px").replace("<div", `<div onclick="log.push(event.clientX)"`) + s.frame(inner, "b.test", "margin-top:400px"),
+    box("green", "position:absolute;left:200px;top:30px").replace("<div", `<div onclick="log.push(event.clientX)"`) +
+      s.frame(inner, "b.test", "margin-top:400px"),
     { host: "zoomed.test" },
   );
   const worker = await s.browser.cdp.attach((target) => target.type === "service_worker");

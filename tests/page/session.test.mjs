@@ -22,7 +22,9 @@ test("a dialog ends the running call, blocks the next ones, and is answered", as
 });
 
 test("one dialog may follow another, and the answer reports where the page went", async () => {
-  await s.show(`<button id=b onclick="alert('one'); confirm('two') && setTimeout(() => location = '${s.site.page("<title>Gone</title>")}', 100)">Go</button>`);
+  await s.show(
+    `<button id=b onclick="alert('one'); confirm('two') && setTimeout(() => location = '${s.site.page("<title>Gone</title>")}', 100)">Go</button>`,
+  );
   await s.refuses("page_click", B, "DIALOG_OPEN", /alert.*one/);
   await s.call("page_dialog", { action: "accept" });
   await s.refuses("page_eval", { expression: "1" }, "DIALOG_OPEN", /confirm.*two/);
@@ -32,7 +34,9 @@ test("one dialog may follow another, and the answer reports where the page went"
 
 test("a leave-page prompt is a dialog", async () => {
   const url = s.site.page("<title>Away</title>");
-  await s.show(`${BUTTON}<a id=a href=${url}>Out</a><script>onbeforeunload = (event) => event.preventDefault()</script>`);
+  await s.show(
+    `${BUTTON}<a id=a href=${url}>Out</a><script>onbeforeunload = (event) => event.preventDefault()</script>`,
+  );
   await s.refuses("page_click", { selector: "#a" }, "DIALOG_OPEN", /beforeunload/);
   assert.equal((await s.call("page_dialog", { action: "dismiss" })).navigated, false);
   await s.refuses("page_navigate", { action: "goto", url }, "DIALOG_OPEN", /beforeunload/);
@@ -77,7 +81,10 @@ test("calls on a tab take turns, other tabs do not wait, and a closed tab ends i
 
 test("a background tab believes it is in front, and stays behind until activated", async () => {
   const tabId = await s.open(BUTTON);
-  assert.deepEqual(await s.value("await new Promise(requestAnimationFrame); [document.visibilityState, document.hasFocus()]"), ["visible", true]);
+  assert.deepEqual(
+    await s.value("await new Promise(requestAnimationFrame); [document.visibilityState, document.hasFocus()]"),
+    ["visible", true],
+  );
   await s.call("page_click", B);
   assert.equal(await isActive(tabId), false);
   await s.call("page_hover", { ...B, activate: true });
@@ -86,7 +93,9 @@ test("a background tab believes it is in front, and stays behind until activated
 
 test("the browser's own pages cannot be automated", async () => {
   await s.browser.cdp.send("Target.createTarget", { url: "chrome://version/", background: true });
-  const { tabId } = await until(async () => (await s.call("tabs_list")).tabs.find((tab) => tab.url.startsWith("chrome://version")));
+  const { tabId } = await until(async () =>
+    (await s.call("tabs_list")).tabs.find((tab) => tab.url.startsWith("chrome://version")),
+  );
   await s.refuses("page_snapshot", { tabId }, "PAGE_NOT_AUTOMATABLE", /chrome:\/\//);
 });
 
@@ -96,7 +105,9 @@ test("a page behind a dialog that no debugger saw is unresponsive, and reload re
     const stuck = new Promise((resolve) => s.site.route("/stuck", (_, response) => resolve(response.end())));
     const block = host === "stuck.test" ? "alert(1)" : "for (;;);";
     const html = `<title>Back</title><script>if (!sessionStorage.once) onload = () => setTimeout(() => { sessionStorage.once = 1; navigator.sendBeacon("/stuck"); ${block} })</script>`;
-    tabs.unshift((await s.call("tabs_open", { url: s.site.page(html, { host }), background: host !== "stuck.test" })).tabId);
+    tabs.unshift(
+      (await s.call("tabs_open", { url: s.site.page(html, { host }), background: host !== "stuck.test" })).tabId,
+    );
     await stuck;
   }
   await Promise.all(
@@ -115,7 +126,9 @@ test("floods of requests, frames and logs do not hold up a call", async () => {
 });
 
 test("a password manager's frame in mid-typing costs no key and no ref", async () => {
-  await s.open("<input id=user aria-label=User data-menu-at=3><input id=pass type=password aria-label=Secret data-menu-at=0>");
+  await s.open(
+    "<input id=user aria-label=User data-menu-at=3><input id=pass type=password aria-label=Secret data-menu-at=0>",
+  );
   const [user, secret] = [await s.ref("User"), await s.ref("Secret")];
   await s.call("page_click", { ref: user });
   const text = "someone.with.a.long.name@example.test";

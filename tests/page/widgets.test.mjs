@@ -18,7 +18,7 @@ for (const name of ["tiptap", "quill", "lexical", "codemirror", "monaco"]) {
     const state = await widget(name);
     const ref = await s.ref('textbox "Editor');
     const long = Array.from({ length: 120 }, (_, line) => `Line ${line}`).join("\n");
-    for (const text of ["if (a) {\n  say(\"naïve 🦀\");\n\n}", long, "(", "", "Short"]) {
+    for (const text of ['if (a) {\n  say("naïve 🦀");\n\n}', long, "(", "", "Short"]) {
       const { value } = await s.call("page_fill", { ref, text });
       assert.deepEqual([(await state()).text.replaceAll("\u00a0", " "), value], [text, undefined]);
     }
@@ -36,7 +36,14 @@ test("a React form takes every kind of input", async () => {
   await s.call("page_select", { selector: "#size", values: ["Large"] });
   for (const text of ["Gift wrap", "By courier", "Yearly plan"]) await click(text);
   assert.match((await click('"Send"')).changes, /Thanks, Ann/);
-  assert.deepEqual((await state()).submitted, { ...texts, phone: "555-1234", size: "l", gift: true, delivery: "courier", plan: "yearly" });
+  assert.deepEqual((await state()).submitted, {
+    ...texts,
+    phone: "555-1234",
+    size: "l",
+    gift: true,
+    delivery: "courier",
+    plan: "yearly",
+  });
 });
 
 test("Material UI", async () => {
@@ -45,10 +52,22 @@ test("Material UI", async () => {
   for (const text of ['combobox "Size', 'option "Large"']) await click(text);
   await s.call("page_wait", { selectorGone: "[role=listbox]" });
   await fill('combobox "Fruit"', "Ch");
-  for (const text of ['option "Cherry"', "Gift wrap", "Alerts", "4 Stars", 'tab "Reviews"', "page 3"]) await click(text);
+  for (const text of ['option "Cherry"', "Gift wrap", "Alerts", "4 Stars", 'tab "Reviews"', "page 3"])
+    await click(text);
   await fill('slider "Volume"', "70");
   for (const text of ['"Delete"', '"Confirm"']) await click(text);
-  assertHas(await state(), { name: "Ann", size: "Large", fruit: "Cherry", gift: true, alerts: true, rating: 4, tab: 1, page: 3, volume: 70, deleted: true });
+  assertHas(await state(), {
+    name: "Ann",
+    size: "Large",
+    fruit: "Cherry",
+    gift: true,
+    alerts: true,
+    rating: 4,
+    tab: 1,
+    page: 3,
+    volume: 70,
+    deleted: true,
+  });
 });
 
 test("Shoelace", async () => {
@@ -56,9 +75,28 @@ test("Shoelace", async () => {
   await fill('textbox "Name"', "Ann");
   await fill('textbox "Notes"', "a\nb");
   await fill('slider "Volume"', "70");
-  const clicks = ['combobox "Size', 'option "Large"', "Gift wrap", "Alerts", "By courier", 'tab "Reviews"', '"Delete"', '"Confirm"'];
+  const clicks = [
+    'combobox "Size',
+    'option "Large"',
+    "Gift wrap",
+    "Alerts",
+    "By courier",
+    'tab "Reviews"',
+    '"Delete"',
+    '"Confirm"',
+  ];
   for (const text of clicks) await click(text);
-  assertHas(await state(), { name: "Ann", notes: "a\nb", volume: 70, size: "l", gift: true, alerts: true, delivery: "courier", tab: "reviews", deleted: true });
+  assertHas(await state(), {
+    name: "Ann",
+    notes: "a\nb",
+    volume: 70,
+    size: "l",
+    gift: true,
+    alerts: true,
+    delivery: "courier",
+    tab: "reviews",
+    deleted: true,
+  });
 });
 
 for (const name of ["sortable", "dnd-kit"]) {
