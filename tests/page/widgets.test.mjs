@@ -16,10 +16,10 @@ const assertHas = (state, expected) => assert.deepEqual(state, { ...state, ...ex
 for (const name of ["tiptap", "quill", "lexical", "codemirror", "monaco"]) {
   test(`${name} takes text into its own model`, async () => {
     const state = await widget(name);
-    const ref = await s.ref('textbox "Editor');
+    const target = name === "monaco" ? { selector: "#editor" } : { ref: await s.ref('textbox "Editor') };
     const long = Array.from({ length: 120 }, (_, line) => `Line ${line}`).join("\n");
     for (const text of ['if (a) {\n  say("naïve 🦀");\n\n}', long, "(", "", "Short"]) {
-      const { value } = await s.call("page_fill", { ref, text });
+      const { value } = await s.call("page_fill", { ...target, text });
       assert.deepEqual([(await state()).text.replaceAll("\u00a0", " "), value], [text, undefined]);
     }
     await s.call("page_type", { text: " one 2\nTwo 3!" });
@@ -52,10 +52,10 @@ test("Material UI", async () => {
   for (const text of ['combobox "Size', 'option "Large"']) await click(text);
   await s.call("page_wait", { selectorGone: "[role=listbox]" });
   await fill('combobox "Fruit"', "Ch");
-  for (const text of ['option "Cherry"', "Gift wrap", "Alerts", "4 Stars", 'tab "Reviews"', "page 3"])
+  for (const text of ['option "Cherry"', "Gift wrap", "Alerts", "4 Stars", 'tab "REVIEWS"', "page 3"])
     await click(text);
   await fill('slider "Volume"', "70");
-  for (const text of ['"Delete"', '"Confirm"']) await click(text);
+  for (const text of ['"DELETE"', '"CONFIRM"']) await click(text);
   assertHas(await state(), {
     name: "Ann",
     size: "Large",

@@ -228,6 +228,7 @@ impl State {
         } else {
             frame.session = session.map(Into::into);
         }
+        self.seen.requests.retain(|_, frame| *frame != target.target_id);
         self.starting.insert(params.session_id.clone());
         Followup::StartSession(params.session_id)
     }

@@ -164,6 +164,8 @@ impl State {
     /// The frame has a new document, in this session.
     pub(super) fn replace(&mut self, id: &str, session: Option<&str>) -> Option<&mut FrameState> {
         self.remove_children(id);
+        // Those of the former document are cut off, and the new one's own request may end in another session.
+        self.seen.requests.retain(|_, frame| frame != id);
         self.serial += 1;
         let frame = self.frames.get_mut(id)?;
         let (parent, session) = (frame.parent.take(), session.map(Into::into));

@@ -4,7 +4,7 @@ use sctl_api::{
     FrameUse,
     ops::page::{Chord, FieldResult, PageFill, PageSelect},
 };
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{
@@ -24,6 +24,7 @@ struct Field {
 enum Method {
     Field,
     Editor,
+    Code,
     Value,
 }
 
@@ -34,22 +35,30 @@ pub async fn fill(turn: &Turn, PageFill { target, text }: &PageFill) -> Result<D
     }
     let target = (target.required()?, FrameUse::Act);
     let mut attempts = Attempts::default();
+    let mut garbled = false;
     loop {
         let (frame, Field { method, label }) = attempts.prepare(turn, target, "prepareFill", &[json!(text)]).await?;
         action::commit(turn, &frame, FrameUse::Act, format!("Filled {label}"))?;
         let mac = frame.world.mac;
         let press = |chord| Chord::parse(chord, mac).map(|chord| input::chord(&chord, mac));
-        if method == Method::Editor {
+        let mut pasted = false;
+        if matches!(method, Method::Editor | Method::Code) {
             action::send(turn, press("ControlOrMeta+a")?).await?;
-            frame.call::<IgnoredAny>("selectionTaken", json!([])).await?;
+            let paste = (method == Method::Code || garbled).then_some(text);
+            pasted = frame.call("selectionTaken", json!([paste])).await?;
         }
         let mut outcome = match method {
             Method::Value => action::finish(turn, &frame, Vec::new()).await?,
+            _ if pasted => action::finish_after(turn, &frame, Vec::new()).await?,
             _ if text.is_empty() => action::finish_after(turn, &frame, press("Backspace")?).await?,
-            Method::Editor => action::finish_after(turn, &frame, vec![input::insert(text)]).await?,
+            Method::Editor | Method::Code => action::finish_after(turn, &frame, vec![input::insert(text)]).await?,
             Method::Field => action::finish(turn, &frame, vec![input::insert(text)]).await?,
         };
-        if !action::missed(turn, &mut attempts, outcome.missed.take())? {
+        if action::missed(turn, &mut attempts, outcome.missed.take())? {
+            continue;
+        }
+        // An editor that reworked the typed text gets it once more, as a paste.
+        if method != Method::Editor || outcome.value.is_none() || std::mem::replace(&mut garbled, true) {
             return report(turn, &frame, outcome).await;
         }
     }

@@ -1,21 +1,22 @@
 // Makes a field ready for the browser's own text input, and reads back what the page kept.
 
 import { fail } from "../fault.ts";
-import { boxOf, closest, innerText, isConnected, rootOf } from "../read/dom.ts";
+import { isConnected, rootOf } from "../read/dom.ts";
 import { isSecret } from "../read/index.ts";
-import { flatParent, focusedElement } from "../read/shadows.ts";
+import { focusedElement } from "../read/shadows.ts";
 import type { Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
 import { nextFrame, pause, type Unmet } from "./clock.ts";
 import { editable, enabled, isShown, visible, whenReady } from "./conditions.ts";
 import { bringIntoView, isInside, tagOf } from "./geometry.ts";
+import { codeInputIn, editingHost, isCodeInput, keptByEditor, offerPaste } from "./editors.ts";
 import { KEY_CAUSES } from "./keyboard.ts";
 
 /**
  * `field`: its text is selected, so insert. `editor`: it has a selection of its own, so press select-all first.
- * `value`: the agent sets it.
+ * `code`: likewise, and it prefers a paste. `value`: the agent sets it.
  */
-type Method = "field" | "editor" | "value";
+type Method = "field" | "editor" | "code" | "value";
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 /** Validation and masks answer at once. What a field does later is a debounced search, which is not worth the wait. */
@@ -23,6 +24,8 @@ const FILL_HORIZON_MS = 50;
 const LONGEST_REPORT = 1000;
 const SET_DIRECTLY = /^(date|time|datetime-local|month|week|color|range)$/;
 const TAKES_TEXT = /^(text|search|url|tel|email|password|number)$/;
+
+let filling: WeakRef<Element> | undefined;
 
 const isField = (element: Element): element is Field =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -33,10 +36,10 @@ export function prepareFill(
   patience: number,
 ): Promise<{ method: Method; label: string } | Unmet> {
   return whenReady(target, patience, (found) => {
-    const method = methodFor(found, text);
-    const element = found as HTMLElement;
+    const element = (codeInputIn(found) ?? found) as HTMLElement;
+    const method = methodFor(element, text);
     // A code editor's input is a speck beside its caret.
-    const speck = method === "editor" && isShown(element);
+    const speck = (method === "code" || method === "editor") && isShown(element);
     const unmet = (speck ? undefined : visible(element)) ?? enabled(element) ?? editable(element);
     if (unmet) return unmet;
 
@@ -50,20 +53,24 @@ export function prepareFill(
       if (isField(element)) element.select();
       else getSelection()?.selectAllChildren(element);
     }
+    filling = new WeakRef(host);
     const secret = isSecret(element);
     begin(element, host, method, text, secret);
     return { method, label: labelOf(element) };
   });
 }
 
-/** Editors hear of a new selection a little later. */
-export async function selectionTaken(): Promise<void> {
+/** Lets an editor hear of its new selection, and then offers it `paste`, if given. Tells whether it took that. */
+export async function selectionTaken(paste?: string): Promise<boolean> {
   await nextFrame();
   await pause();
+  const focused = focusedElement();
+  return Boolean(paste && focused && focused === filling?.deref() && offerPaste(focused, paste));
 }
 
 function methodFor(element: Element, text: string): Method {
-  if (element instanceof HTMLTextAreaElement) return isEditorInput(element) ? "editor" : "field";
+  if (isCodeInput(element)) return "code";
+  if (element instanceof HTMLTextAreaElement) return "field";
   if (element instanceof HTMLInputElement) {
     const { type } = element;
     if (type === "checkbox" || type === "radio") fail("INVALID_REQUEST", `a ${type} takes no text; use page_click`);
@@ -73,30 +80,12 @@ function methodFor(element: Element, text: string): Method {
     if (SET_DIRECTLY.test(type) || type === "number") checkValue(element, text.trim());
     return SET_DIRECTLY.test(type) ? "value" : "field";
   }
-  if (element instanceof HTMLElement) {
-    if ((element as { editContext?: object }).editContext) return "editor";
-    if (element.isContentEditable) return editingHost(element) === element ? "editor" : "field";
+  if (element instanceof HTMLElement && element.isContentEditable === true) {
+    return editingHost(element) === element ? "editor" : "field";
   }
   const remedy =
     element instanceof HTMLSelectElement ? "use page_select" : "name the input, textarea or editable element itself";
   return fail("INVALID_REQUEST", `${tagOf(element)} is not a text field; ${remedy}`);
-}
-
-/** Some code editors draw their text themselves, and take keys through a textarea that nobody sees. */
-function isEditorInput(textarea: HTMLTextAreaElement): boolean {
-  const { opacity, color, position } = getComputedStyle(textarea);
-  if (position === "static") return false;
-  const wrapper = flatParent(textarea);
-  const narrow = [textarea, wrapper ?? textarea].some(
-    (element) => boxOf(element).width < 12 && boxOf(element).width > 0,
-  );
-  return narrow || opacity === "0" || color === "rgba(0, 0, 0, 0)";
-}
-
-function editingHost(element: HTMLElement): HTMLElement {
-  let host = element;
-  while (host.parentElement?.isContentEditable && host !== document.body) host = host.parentElement;
-  return host;
 }
 
 /** Tries the value on a copy, so that a refusal changes nothing. */
@@ -126,7 +115,7 @@ function checkValue(input: HTMLInputElement, text: string): void {
 }
 
 function begin(element: HTMLElement, host: HTMLElement, method: Method, text: string, secret: boolean): void {
-  const plain = isField(element) && method !== "editor" ? element : undefined;
+  const plain = isField(element) && method !== "code" ? element : undefined;
   const action: Action = new Action({
     target: element,
     causes: KEY_CAUSES,
@@ -194,21 +183,3 @@ function keptByField({ value }: Field, text: string, method: Method): string | u
   return same ? undefined : value;
 }
 
-/** Editors differ in how they draw spaces and lines, so only the other characters are compared. */
-function keptByEditor(element: HTMLElement, text: string): string | undefined {
-  if (!element.isContentEditable) return undefined;
-  const bare = (text: string) => text.replace(/[\s\u200b\ufeff]/g, "");
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  let shown = "";
-  while (texts.nextNode()) {
-    const parent = texts.currentNode.parentElement;
-    // Placeholders are marked like this.
-    const ornament = parent && closest(parent, "[contenteditable=false], [aria-hidden=true]");
-    if (!ornament || !element.contains(ornament)) shown += texts.currentNode.nodeValue;
-  }
-  const [kept, given] = [bare(shown), bare(text)];
-  // Of a long text, a code editor draws only the lines around the caret.
-  const excerpt =
-    text.split("\n").length > 20 && kept !== "" && kept.length < given.length && given.endsWith(kept.slice(-40));
-  return kept === given || excerpt ? undefined : innerText(element).trim();
-}
