@@ -118,6 +118,12 @@ test("a page behind a dialog that no debugger saw is unresponsive, and reload re
   );
 });
 
+test("goto recovers an attached page that has got stuck", async () => {
+  const tabId = await s.open("Fine", { host: "later.test" });
+  await s.timesOut("page_eval", { expression: "for (;;);" }, /script|answer/);
+  assert.equal((await s.goto(s.site.page("<title>Free</title>", { host: "later.test" }), { tabId })).title, "Free");
+});
+
 test("floods of requests, frames and logs do not hold up a call", async () => {
   await s.open(`<button id=b>Go</button><script>b.onclick = () => { for (let i = 0; i < 20000; i++) console.log(i);
     for (let i = 0; i < 300; i++) { fetch("data:," + i); history.replaceState(0, "", "?" + i) }

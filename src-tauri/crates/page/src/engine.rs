@@ -8,7 +8,13 @@ use std::{
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use sctl_api::{Code, Gate, Interface, Location, Reply, Request, Result, TabId};
+use sctl_api::{
+    Code, Gate, Interface, Location, Reply, Request, Result, TabId,
+    ops::page::{
+        NavigateAction::{Goto, Reload},
+        PageNavigate,
+    },
+};
 use sctl_browser::cdp::Link;
 use tokio::time::{sleep, timeout};
 
@@ -79,6 +85,9 @@ impl Engine {
         let progress = Arc::new(Mutex::new(Progress::default()));
         let work = Box::pin(self.run_in_turn(tab, request, context, &progress));
         timeout(request.timeout(), work).await.unwrap_or_else(|_| {
+            if let Some(tab) = self.tabs.lock().get(&tab) {
+                tab.state.lock().overdue = true;
+            }
             let Progress { unmet, acted, .. } = &*progress.lock();
             let done = if *acted { "; the action itself has been sent" } else { "" };
             Err(Code::Timeout.error(format!("gave up after {} ms: {unmet}{done}", request.timeout().as_millis())))
@@ -134,11 +143,11 @@ impl Engine {
             return Err(error);
         }
         let mut tab = self.tab(id);
-        if let Some((method, params)) = tools::rescue(request)
+        if let Some(PageNavigate { action: action @ (Goto | Reload), .. }) = request.get()
             && matches!(tab.attached().await, Err(Fault::Failed(error)) if error.code == Code::PageUnresponsive)
         {
             let bare = Tab::new(id, self.link.clone(), self.options.clone());
-            drop(tokio::spawn(bare.rescue(method, params)).await);
+            drop(tokio::spawn(bare.rescue(*action == Reload)).await);
             tab = self.tab(id);
         }
 

@@ -225,7 +225,8 @@ async fn install(tab: &Tab, id: &str, session: Option<&str>, document: u64) -> R
     // A symbol, because elements with an id become globals of an isolated world too.
     const SLOT: &str = "globalThis[Symbol.for('sctl')]";
 
-    let world = json!({"frameId": id, "worldName": tab.channel});
+    // Frames that share a world share their nodes' wrappers, with the prototypes of whichever saw a node first.
+    let world = json!({"frameId": id, "worldName": format!("{}{id}", tab.channel)});
     let context = tab.send::<Created>(session, "Page.createIsolatedWorld", world).await?.execution_context_id;
     let source = format!("{SLOT}??=(()=>{{{AGENT};return bundle}})()");
     let agent = tab.send::<Evaluation<Remote>>(

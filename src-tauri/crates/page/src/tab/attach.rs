@@ -54,14 +54,22 @@ impl Tab {
         async move { drop(timeout(ANSWER_WITHIN, detached).await) }
     }
 
-    /// Replaces the page of a tab that does not answer. Chrome takes only a navigation there, and only as the
-    /// first command.
-    pub async fn rescue(self: Arc<Self>, method: &'static str, params: Value) {
+    /// Takes a tab away from a page that does not answer. Chrome takes only a navigation there, as the first
+    /// command, and only one to another process gets past a script that never ends.
+    pub async fn rescue(self: Arc<Self>, come_back: bool) {
         let rescue = async {
             self.connect().await?;
-            let navigated = self.command(method, params);
-            self.post(None, "Runtime.terminateExecution", json!({}));
-            navigated.await
+            self.command("Page.navigate", json!({"url": "data:text/html,"})).await?;
+            if come_back {
+                self.command("Page.enable", json!({})).await?;
+                let history: Value = self.send(None, "Page.getNavigationHistory", json!({})).await?;
+                let former = history["currentIndex"].as_u64().unwrap_or(1).saturating_sub(1) as usize;
+                self.state.lock().seen.arrived = false;
+                self.command("Page.navigateToHistoryEntry", json!({"entryId": history["entries"][former]["id"]}))
+                    .await?;
+                self.until(|state| state.seen.arrived.then_some(())).await;
+            }
+            Result::<()>::Ok(())
         };
         drop(timeout(ANSWER_WITHIN, rescue).await);
         self.release(fault::detached("its page was replaced")).await;

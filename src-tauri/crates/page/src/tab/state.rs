@@ -33,6 +33,8 @@ pub struct State {
     pub seen: Seen,
     /// `None` while a call runs.
     pub idle_since: Option<Instant>,
+    /// A call has been given up since the last navigation, so the page may be stuck.
+    pub overdue: bool,
     pub rendering: bool,
     /// Sessions whose Network domain is on.
     pub watched: HashSet<Option<String>>,

@@ -18,7 +18,6 @@ pub(crate) mod wait;
 use futures_util::{FutureExt, future::BoxFuture};
 use sctl_api::{Error, Request, ops::page::PageDialog};
 
-pub(crate) use self::navigate::rescue;
 use crate::{
     Done,
     fault::{Fault, Result},

@@ -1,7 +1,9 @@
 //! `page_navigate`.
 
+use std::time::Duration;
+
 use sctl_api::{
-    Code, Error, Request,
+    Code, Error,
     ops::page::{LoadState, NavigateAction, Navigated, PageNavigate},
     text,
 };
@@ -21,6 +23,7 @@ use crate::{
     turn::Turn,
 };
 
+const ANSWERS_WITHIN: Duration = Duration::from_secs(2);
 /// An HTTP error with no body. The browser shows its own page, but the server did answer.
 const BARE_STATUS: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 /// A download, a 204, or a navigation that another one overtook.
@@ -59,14 +62,13 @@ pub async fn goto(turn: &Turn, url: &str) -> Result<()> {
     arrive(turn, LoadState::Load).await.map(drop)
 }
 
-/// The command with which this request can replace a page that does not answer.
-pub fn rescue(request: &Request) -> Option<(&'static str, Value)> {
-    let arguments = request.get::<PageNavigate>()?;
-    match (&arguments.url, arguments.action) {
-        // Not the URL itself, which may be one that works only once.
-        (Some(_), _) => Some(("Page.navigate", json!({"url": "about:blank"}))),
-        (None, NavigateAction::Reload) => Some(("Page.reload", json!({}))),
-        (None, _) => None,
+/// A script that never ends would hold up the navigation too.
+async fn unblock(turn: &Turn) {
+    if std::mem::take(&mut turn.tab.state.lock().overdue) {
+        let ping = turn.tab.command("Page.getFrameTree", json!({}));
+        if timeout(ANSWERS_WITHIN, ping).await.is_err() {
+            turn.tab.post(None, "Runtime.terminateExecution", json!({}));
+        }
     }
 }
 
@@ -134,6 +136,7 @@ async fn traverse(turn: &Turn, method: &str, params: Value) -> Result<()> {
 }
 
 async fn start<T: serde::de::DeserializeOwned>(turn: &Turn, method: &str, params: Value) -> Result<T> {
+    unblock(turn).await;
     turn.tab.state.lock().seen = Seen::default();
     turn.progress.lock().acted = true;
     turn.waiting("the page that the tab is going to has not answered");

@@ -6,7 +6,11 @@ import { flatParent } from "../read/shadows.ts";
 /** The input of a code editor that draws its text itself. */
 export function isCodeInput(element: Element): boolean {
   if (element instanceof HTMLTextAreaElement) return isUnseen(element);
-  return element instanceof HTMLElement && !element.isContentEditable && Boolean((element as { editContext?: object }).editContext);
+  return (
+    element instanceof HTMLElement &&
+    !element.isContentEditable &&
+    Boolean((element as { editContext?: object }).editContext)
+  );
 }
 
 /** Such an input is a speck that no snapshot shows, so its editor's box stands for it. */

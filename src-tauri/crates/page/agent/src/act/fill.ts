@@ -8,8 +8,8 @@ import type { Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
 import { nextFrame, pause, type Unmet } from "./clock.ts";
 import { editable, enabled, isShown, visible, whenReady } from "./conditions.ts";
-import { bringIntoView, isInside, tagOf } from "./geometry.ts";
 import { codeInputIn, editingHost, isCodeInput, keptByEditor, offerPaste } from "./editors.ts";
+import { bringIntoView, isInside, tagOf } from "./geometry.ts";
 import { KEY_CAUSES } from "./keyboard.ts";
 
 /**
@@ -182,4 +182,3 @@ function keptByField({ value }: Field, text: string, method: Method): string | u
       : value === text.replace(/\r\n?/g, "\n");
   return same ? undefined : value;
 }
-
