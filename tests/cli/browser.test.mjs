@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { approvalWindow, noApprovalWindow } from "../support/extension.mjs";
 import { binary, launch, run, startPairedBrowser, startStack, temporaryDirectory, until } from "../support/stack.mjs";
-import { fails, parseTable, succeeds } from "./support.mjs";
+import { answer, fails, parseTable, succeeds } from "./support.mjs";
 
 const s = await startStack();
 after(() => s.stop());
@@ -194,18 +195,16 @@ test("dialogs and detaching", async () => {
 test("Ctrl-C voids a request, a denial exits 1, and a closed tab exits 2", async () => {
   await s.daemon.json("rules", "ask", "careful.test");
   const { tab, page } = await open(`<button onclick="document.title = 'Sent'">Send</button>`, { host: "careful.test" });
-  const approval = () => s.browser.cdp.attach((target) => target.url.includes("/approval.html"));
   const click = launch(binary("sctl"), [...s.daemon.flags, "page", "click", "--selector", "button", "--tab", `${tab}`]);
-  await until(async () => click.output.stderr && (await approval()));
+  await approvalWindow(s.browser);
+  await until(() => click.output.stderr);
   assert(click.output.stderr.includes(s.browser.info.name), click.output.stderr);
   click.child.kill("SIGINT");
   await fails(click.exited, /interrupted.*may already have happened/, 2);
-  await until(async () => !(await approval()));
+  await noApprovalWindow(s.browser);
 
   const denied = page("click", "--selector", "button");
-  const window = await until(approval);
-  await until(() => window.evaluate("!document.getElementById('dialog').hidden"));
-  await window.evaluate("setTimeout(() => document.getElementById('deny').click())").catch(() => {});
+  await answer(s.browser, "Deny");
   await fails(denied, /error: USER_REJECTED/, 1);
   assert.doesNotMatch(await succeeds(s.cli("tabs", "list")), /Sent/);
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { approvalWindow, noApprovalWindow } from "../support/extension.mjs";
 
 /** The stdout of a command that must succeed. */
 export async function succeeds(command) {
@@ -24,4 +25,10 @@ export function parseTable(text) {
     assert.equal(cells.length, headings.length, text);
     return Object.fromEntries(cells.map((cell, column) => [headings[column], cell]));
   });
+}
+
+/** Presses a button of the approval window, and waits for the window to close. */
+export async function answer(browser, button) {
+  await (await approvalWindow(browser)).click(button);
+  await noApprovalWindow(browser);
 }

@@ -1,28 +1,13 @@
 // Calls through the sidecar into a real browser.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
+import { answer } from "../cli/support.mjs";
+import { approvalWindow, noApprovalWindow } from "../support/extension.mjs";
 import { prepareDaemon, startClient, startDaemon, startStack, until } from "../support/stack.mjs";
 import { connectOfficial, frame, initialize, officialClients, startRaw } from "./support.mjs";
 
 const s = await startStack({ policy: "guarded" });
 after(() => s.stop());
-
-const isApproval = (target) => target.url.includes("/approval.html");
-const asking = async () => (await s.browser.cdp.send("Target.getTargets")).targetInfos.some(isApproval);
-
-/** Presses a button of the approval window as soon as it can be pressed, and waits for the window to close. */
-async function answer(label) {
-  const window = await until(() => s.browser.cdp.attach(isApproval));
-  const button = `[...document.querySelectorAll("button")].find((button) => button.textContent === "${label}")`;
-  const live = `${button} && !${button}.disabled && ${button}.ariaDisabled !== "true"`;
-  await until(() => window.evaluate(live));
-  const { x, y } = await window.evaluate(`${button}.getBoundingClientRect().toJSON()`);
-  const click = { x: x + 8, y: y + 8, button: "left", clickCount: 1 };
-  await window.send("Input.dispatchMouseEvent", { type: "mousePressed", ...click });
-  // The window may be gone before it confirms the release.
-  await window.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...click }).catch(() => {});
-  await until(async () => !(await asking()));
-}
 
 const form = `<title>Form</title><input aria-label="Name"><button onclick="document.title = 'Sent'">Send</button>`;
 await s.daemon.json("rules", "ask", "careful.test");
@@ -42,7 +27,7 @@ for (const official of officialClients) {
       await until(() => heard.length > 0);
       assert.equal(heard[0].progress, 1);
       assert.match(heard[0].message, /\w/);
-      await answer("Allow");
+      await answer(s.browser, "Allow");
       const { content, structuredContent } = await navigating;
       assert.equal(structuredContent, undefined);
       assert.deepEqual(content, [{ type: "text", text: JSON.stringify(JSON.parse(content[0].text)) }]);
@@ -74,10 +59,10 @@ for (const official of officialClients) {
       );
       const cancel = new AbortController();
       const clicking = call("page_click", { tabId, selector: "button" }, { signal: cancel.signal });
-      await until(asking);
+      await approvalWindow(s.browser);
       cancel.abort();
       await assert.rejects(clicking);
-      await until(async () => !(await asking()));
+      await noApprovalWindow(s.browser);
       assert.equal(JSON.parse((await call("page_snapshot", { tabId })).content[0].text).title, "Form");
     });
   });
@@ -86,12 +71,13 @@ for (const official of officialClients) {
 /** Opens the form on the site where every action is asked about, and allows the client there. */
 async function openCareful(call) {
   const opening = call("page_navigate", { action: "goto", url: s.site.page(form, { host: "careful.test" }) });
-  await answer("Allow");
+  await answer(s.browser, "Allow");
   return (await opening).tabId;
 }
 
-test("progress repeats with a rising counter, and closing stdin voids the request", async () => {
+test("progress repeats with a rising counter, and closing stdin voids the request", async (t) => {
   const sidecar = startRaw([...s.daemon.flags, "--name", "leaver"]);
+  t.after(() => sidecar.stop());
   await sidecar.request(initialize);
   const call = (name, args) => sidecar.request({ method: "tools/call", params: { name, arguments: args } });
   await openCareful((...args) => call(...args).then((line) => JSON.parse(JSON.parse(line).result.content[0].text)));
@@ -108,7 +94,7 @@ test("progress repeats with a rising counter, and closing stdin voids the reques
   ]);
   sidecar.child.stdin.end();
   assert.equal((await sidecar.exited).status, 0);
-  await until(async () => !(await asking()));
+  await noApprovalWindow(s.browser);
 });
 
 test("the sctl tool calls an unlisted tool, and a large result arrives whole", async (t) => {

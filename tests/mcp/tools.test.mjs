@@ -31,7 +31,11 @@ function checkSchema(schema, where) {
   for (const name of schema.required ?? []) assert(name in schema.properties, `${where} requires ${name}`);
   for (const [name, property] of Object.entries(schema.properties)) {
     // A documented enum variant, say, turns into a union, which would be published as a shapeless object.
-    assert(property.type !== "object" || Object.keys(property.properties).length > 0, `${where}.${name} has no shape`);
+    const free = `${where}.${name}` === "cdp_send.params";
+    assert(
+      free || property.type !== "object" || Object.keys(property.properties).length > 0,
+      `${where}.${name} has no shape`,
+    );
     checkSchema(property, `${where}.${name}`);
   }
 }
@@ -70,7 +74,9 @@ test("the lists fit the limits of clients", () => {
 test("tool sets combine, and may be empty", async () => {
   assert(!all.names.includes("sctl"));
   assert.deepEqual((await listTools("compact,all")).names, all.names);
-  assert.deepEqual((await listTools("compact,scripts,data,debug,cdp,flows,desk")).names, everyday.names);
+  assert.deepEqual((await listTools("compact,scripts,flows,desk")).names, everyday.names);
+  const { names } = await listTools("data,debug");
+  assert(names.includes("bookmarks") && !names.includes("page_click") && !names.includes("sctl"));
   assert.deepEqual((await listTools("compact", "sctl")).tools, everyday.tools);
   const { status, stdout, stderr } = await run(binary("sctl-mcp"), ["--tools", "compact,fancy"]);
   assert.deepEqual([status, stdout], [3, ""]);

@@ -4,10 +4,13 @@ mod commands;
 mod failure;
 mod output;
 mod parsers;
+#[cfg(test)]
+mod reference;
 mod session;
 mod signals;
 mod table;
 mod time;
+mod view;
 
 use std::process::ExitCode;
 

@@ -61,8 +61,12 @@ impl Session {
         let call = Call { operation: O::SPEC.name.into(), arguments, client: LABEL.into() };
         let progress: Progress = Arc::new(|notice| note(text::printable(notice)));
         self.block_on(self.client.call(call, progress)).map_err(|error| {
-            let ambiguous = error.code == Code::BrowserAmbiguous && untargeted;
-            Failure::Call(error, ambiguous.then_some("choose one with --browser <name>, or set SCTL_BROWSER"))
+            let hint = match error.code {
+                Code::BrowserAmbiguous if untargeted => Some("choose one with --browser <name>, or set SCTL_BROWSER"),
+                Code::ConfirmationRequired => Some("on the command line, that is --yes"),
+                _ => None,
+            };
+            Failure::Call(error, hint)
         })
     }
 

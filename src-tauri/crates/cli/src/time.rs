@@ -27,6 +27,12 @@ fn moment(text: &str, now: Millis) -> Result<Millis, String> {
     }
 }
 
+/// RFC 3339 only, since an age would lie in the past.
+pub fn parse_expiry(text: &str) -> Result<Millis, &'static str> {
+    // To the daemon, 0 is no expiry at all.
+    text.parse().map(|at: Timestamp| at.as_millisecond().max(1)).map_err(|_| "give a time such as 2030-01-31T09:00:00Z")
+}
+
 /// A duration such as `500ms` or `1m30s`, in milliseconds.
 pub fn parse_timeout(text: &str) -> Result<i32, String> {
     let duration = humantime::parse_duration(text).map_err(|_| "give a duration such as 500ms, 30s or 1m30s")?;

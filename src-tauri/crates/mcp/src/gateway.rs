@@ -45,7 +45,7 @@ pub fn route(given: Value, sets: &[ToolSet]) -> Result<Route> {
         (Some(Value::String(name)), None) => Reply::new(&tools::full(tools::find(name)?)).map(Route::Answer),
         (None, None) => {
             let tools: Vec<_> = tools::unlisted(sets)
-                .map(|entry| json!({"name": entry.spec.name, "description": entry.spec.description}))
+                .map(|entry| json!({"name": entry.spec.name, "description": entry.description()}))
                 .collect();
             Reply::new(&json!({ "tools": tools })).map(Route::Answer)
         }

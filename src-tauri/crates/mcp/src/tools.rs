@@ -42,7 +42,7 @@ pub fn full(entry: &Entry) -> Tool {
     if spec.scope == Scope::Daemon {
         annotations = annotations.open_world(false);
     }
-    Tool::new(spec.name, spec.description, entry.schema().to_json()).with_annotations(annotations)
+    Tool::new(spec.name, entry.description(), entry.schema().to_json()).with_annotations(annotations)
 }
 
 /// Leaves the arguments that tools share to the server's instructions, which explain them once.
@@ -54,8 +54,7 @@ fn terse(entry: &Entry, common: &Schema) -> Tool {
             property.description = None;
         }
     }
-    Tool::new(entry.spec.name, entry.spec.description, schema.to_json())
-        .with_annotations(annotations(entry.spec.effect))
+    Tool::new(entry.spec.name, entry.description(), schema.to_json()).with_annotations(annotations(entry.spec.effect))
 }
 
 /// The one hint that says it all, given MCP's defaults for the others.

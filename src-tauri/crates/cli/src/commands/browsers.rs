@@ -2,7 +2,6 @@
 
 use clap::{Args, Subcommand};
 use sctl_api::{
-    Operation,
     ops::browsers::{BrowserListing, BrowsersForget, BrowsersList},
     state::BrowserInfo,
 };
@@ -89,25 +88,4 @@ pub struct BrowserFlag {
     /// Which browser, when several are online
     #[arg(long, global = true, env = "SCTL_BROWSER", value_name = "NAME|ID-PREFIX", hide_env_values = true)]
     pub browser: Option<String>,
-}
-
-/// Prints a listing whose items are under `noun`. One that merges several browsers gains a last column.
-pub fn list_merged<O: Operation>(
-    session: &Session,
-    arguments: Value,
-    (noun, headings): (&str, &[&str]),
-    rows: impl FnOnce(O::Output) -> Vec<Row>,
-) -> Outcome {
-    let reply = session.call::<O>(arguments)?;
-    session.format.show(&reply.json, || {
-        let (mut headings, mut rows) = (headings.to_vec(), rows(reply.output()?));
-        let items = &reply.json[noun];
-        if items[0]["browser"].is_object() {
-            headings.push("BROWSER");
-            for (index, row) in rows.iter_mut().enumerate() {
-                row.push(items[index]["browser"]["name"].as_str().unwrap_or_default().into());
-            }
-        }
-        table::print(noun, &headings, rows)
-    })
 }

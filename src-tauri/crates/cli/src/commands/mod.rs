@@ -4,6 +4,7 @@ mod audit;
 mod browsers;
 mod clients;
 mod connect;
+mod data;
 mod doctor;
 mod on_tab;
 mod page;
@@ -11,10 +12,9 @@ mod program;
 mod rules;
 mod serve;
 mod status;
-mod tabs;
-mod windows;
 
 use clap::Subcommand;
+use data::Noun;
 use sctl_mcp::{GlobalFlags, McpFlags};
 
 use crate::{failure::Outcome, output::Format, session::Session};
@@ -35,10 +35,28 @@ pub enum Command {
     Browsers(browsers::Browsers),
     /// Add sctl to AI clients, or remove it
     Clients(clients::Clients),
-    /// List, open, close and activate tabs
-    Tabs(tabs::Tabs),
-    /// List windows
-    Windows(windows::Windows),
+    /// List, open, close and arrange tabs
+    Tabs(Noun<data::tabs::Verb>),
+    /// List, open, close and arrange windows
+    Windows(Noun<data::windows::Verb>),
+    /// List and edit tab groups
+    Groups(Noun<data::groups::Verb>),
+    /// List and edit the reading list
+    ReadingList(Noun<data::reading_list::Verb>),
+    /// List, search and edit bookmarks
+    Bookmarks(Noun<data::bookmarks::Verb>),
+    /// Search and delete history
+    History(Noun<data::history::Verb>),
+    /// Clear browsing data
+    BrowsingData(Noun<data::browsing_data::Verb>),
+    /// List and restore closed tabs and windows
+    Recent(Noun<data::recent::Verb>),
+    /// List, start and manage downloads
+    Downloads(Noun<data::downloads::Verb>),
+    /// List, set and delete cookies
+    Cookies(Noun<data::cookies::Verb>),
+    /// List, turn on and off, and uninstall extensions
+    Extensions(Noun<data::extensions::Verb>),
     /// Read a page and act on it
     Page(page::Page),
     /// List rules and grants, and limit what agents may do on a site
@@ -66,8 +84,17 @@ impl Command {
             Self::Doctor => doctor::run(&session()?),
             Self::Browsers(browsers) => browsers.run(&session()?),
             Self::Clients(clients) => clients.run(&session()?),
-            Self::Tabs(tabs) => tabs.run(&session()?),
-            Self::Windows(windows) => windows.run(&session()?),
+            Self::Tabs(noun) => noun.run(&session()?),
+            Self::Windows(noun) => noun.run(&session()?),
+            Self::Groups(noun) => noun.run(&session()?),
+            Self::ReadingList(noun) => noun.run(&session()?),
+            Self::Bookmarks(noun) => noun.run(&session()?),
+            Self::History(noun) => noun.run(&session()?),
+            Self::BrowsingData(noun) => noun.run(&session()?),
+            Self::Recent(noun) => noun.run(&session()?),
+            Self::Downloads(noun) => noun.run(&session()?),
+            Self::Cookies(noun) => noun.run(&session()?),
+            Self::Extensions(noun) => noun.run(&session()?),
             Self::Page(page) => page.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Pause => rules::pause(&session()?),

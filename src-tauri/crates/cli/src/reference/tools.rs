@@ -1,26 +1,8 @@
-//! Keeps the second half of docs/tools.md equal to the catalogue.
-
-use std::{env, fs, io, path::Path};
-
 use sctl_api::{Common, Effect, Entry, Schema, Scope, ToolSet, catalogue};
-use serde_json::json;
 
-const MARKER: &str = "<!-- The rest is generated from the catalogue. -->\n";
-const REGENERATE: &str = "SCTL_UPDATE_DOCS=1 cargo test -p sctl-mcp --test reference";
+use super::{code_list, markdown};
 
-#[test]
-fn the_tool_reference_is_current() -> io::Result<()> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../docs/tools.md");
-    let page = fs::read_to_string(&path)?.replace("\r\n", "\n");
-    let (introduction, generated) = page.split_once(MARKER).expect("docs/tools.md has lost its marker");
-    if env::var_os("SCTL_UPDATE_DOCS").is_some() {
-        return fs::write(&path, format!("{introduction}{MARKER}{}", reference()));
-    }
-    assert!(generated == reference(), "docs/tools.md is behind the catalogue. Run: {REGENERATE}");
-    Ok(())
-}
-
-fn reference() -> String {
+pub fn reference() -> String {
     let common = Schema::of::<Common>();
     let tools = catalogue::entries().iter().filter_map(|entry| Some(tool(entry, entry.spec.set?, &common)));
     tools.collect()
@@ -30,7 +12,7 @@ fn tool(entry: &Entry, set: ToolSet, common: &Schema) -> String {
     let (spec, schema) = (&entry.spec, entry.schema());
     let (shared, own): (Vec<_>, Vec<_>) =
         schema.properties.iter().partition(|(name, property)| common.property(name) == Some(property));
-    let mut facts = vec![format!("Set `{}`.", json!(set).as_str().unwrap_or_default())];
+    let mut facts = vec![format!("Set `{}`.", sctl_clients::tool_list(&[set]))];
     facts.push(match spec.effect {
         Effect::Reads => "Read-only.".into(),
         Effect::Adds => "Loses nothing.".into(),
@@ -44,7 +26,7 @@ fn tool(entry: &Entry, set: ToolSet, common: &Schema) -> String {
         Scope::Merged => facts.push("Merges all online browsers.".into()),
         Scope::Daemon | Scope::Browser => {}
     }
-    let mut section = format!("\n### `{}`\n\n{}\n\n{}\n", spec.name, markdown(spec.description), facts.join(" "));
+    let mut section = format!("\n### `{}`\n\n{}\n\n{}\n", spec.name, markdown(&entry.description()), facts.join(" "));
     if !own.is_empty() {
         section += "\n| Argument | Type | Notes |\n|---|---|---|\n";
     }
@@ -66,12 +48,4 @@ fn type_of(schema: &Schema) -> String {
         (_, Some(minimum), Some(maximum)) => format!("{kind}, {minimum} to {maximum}"),
         _ => kind.into(),
     }
-}
-
-fn code_list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-}
-
-fn markdown(text: &str) -> String {
-    ['\\', '<', '|', '*'].iter().fold(text.into(), |text, c| text.replace(*c, &format!("\\{c}")))
 }
