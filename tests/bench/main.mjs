@@ -4,19 +4,27 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { binary, repository, startSite } from "../support/stack.mjs";
 import { chart } from "./chart.mjs";
+import * as domains from "./domains.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
-import { rows as allRows, servePages } from "./rows.mjs";
-import { servers as allServers } from "./servers.mjs";
+import { rows as pageRows, servePages } from "./rows.mjs";
+import { servers as pageServers } from "./servers.mjs";
+import { Session } from "./session.mjs";
+
+const SECTIONS = [
+  { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
+  { id: "domains", ...domains },
+];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");
 const USAGE = `usage: scripts/bench [options]
 
-  --rows A,B      Only these rows, in this order: ${ids(allRows)}
-  --servers A,B   Only these servers: ${ids(allServers)}
+  --rows A,B      Only these rows, or whole sections:
+${SECTIONS.map(({ id, rows }) => `                  ${id}: ${ids(rows)}`).join("\n")}
+  --servers A,B   Only these servers: ${ids(pageServers)}
   --reps N        Samples for each row, in place of its own number
   --bin DIR       Use the sctl and sctl-mcp in DIR, and build nothing
-  --write         Put the results of a whole run into docs/performance.md and docs/images/benchmark.svg`;
+  --write         Put the results into docs/performance.md and docs/images/benchmark.svg, for whole sections`;
 
 function refuse(message) {
   console.error(`error: ${message}\n\n${USAGE}`);
@@ -32,11 +40,33 @@ function readOptions() {
   }
 }
 
-const pick = (items, list) =>
-  list?.split(",").map((id) => items.find((item) => item.id === id) ?? refuse(`there is no "${id}"`)) ?? items;
+function idsIn(list, known) {
+  const given = list?.split(",");
+  const unknown = given?.find((id) => !known.some((item) => item.id === id));
+  return unknown === undefined ? given : refuse(`there is no "${unknown}"`);
+}
 
-async function writeDocs(lines, product) {
-  const versioned = allServers.filter(({ version }) => version);
+async function measure({ rows, servers, opener }, site, reps) {
+  const bench = new Bench(servers, opener(site));
+  const results = {};
+  try {
+    for (const row of rows) {
+      results[row.id] = await bench.measure(row, reps);
+      const brief = Object.entries(results[row.id]).map(
+        ([id, { value, samples, failure }]) =>
+          `${id} ${failure ? `fails (${failure})` : `${value.toFixed(2)} (n=${samples})`}`,
+      );
+      console.error(`${Math.round(process.uptime())} s  ${row.id}: ${brief.join(", ")}`);
+      if (results[row.id].sctl?.failure || results[row.id].cli?.failure) process.exitCode = 1;
+    }
+    return { lines: rows.flatMap((row) => linesOf(row, results, servers)), product: bench.product };
+  } finally {
+    await bench.stop();
+  }
+}
+
+async function writeDocs({ id, servers }, { lines, product }) {
+  const versioned = pageServers.filter((server) => server.version && servers.some(({ id }) => id === server.id));
   const versions = await Promise.all(versioned.map(async ({ label, version }) => `${label} ${await version()}`));
   const cores = `${availableParallelism()} cores`;
   const browser = `Chromium ${product.split("/")[1]}`;
@@ -47,11 +77,12 @@ async function writeDocs(lines, product) {
   ].join("\n");
 
   const page = join(repository, "docs/performance.md");
-  const results = /(?<=<!-- results -->\n).*(?=<!-- end of results -->)/s;
+  const results = new RegExp(`(?<=<!-- ${id} -->\n).*(?=<!-- end of ${id} -->)`, "s");
   writeFileSync(
     page,
-    readFileSync(page, "utf8").replace(results, () => `\n${markdown(lines, allServers)}\n\n${setting}\n\n`),
+    readFileSync(page, "utf8").replace(results, () => `\n${markdown(lines, servers)}\n\n${setting}\n\n`),
   );
+  if (!lines.some((line) => line.chart)) return;
   mkdirSync(join(repository, "docs/images"), { recursive: true });
   const caption = `Shorter is better. Medians over MCP, on ${cores} with ${browser}.`;
   writeFileSync(join(repository, "docs/images/benchmark.svg"), chart(lines, caption));
@@ -62,31 +93,23 @@ if (options.help) {
   console.log(USAGE);
   process.exit(0);
 }
-const rows = pick(allRows, options.rows);
-const servers = pick(allServers, options.servers);
+const rowIds = idsIn(options.rows, [...SECTIONS, ...SECTIONS.flatMap(({ rows }) => rows)]);
+const serverIds = idsIn(options.servers, pageServers);
 if (options.reps !== undefined && !/^[1-9]\d*$/.test(options.reps)) refuse("--reps takes a whole number from 1 up");
-if (options.write && (options.rows || options.servers)) refuse("--write needs every row and every server");
+if (options.write && (serverIds || rowIds?.some((id) => !SECTIONS.some((section) => section.id === id)))) {
+  refuse("--write needs whole sections and every server");
+}
 if (options.bin) process.env.SCTL_BIN_DIR = resolve(options.bin);
-if (!existsSync(binary("sctl-mcp")) && servers.some(({ id }) => id === "sctl"))
-  refuse(`there is no ${binary("sctl-mcp")}`);
+if (!existsSync(binary("sctl-mcp"))) refuse(`there is no ${binary("sctl-mcp")}`);
 
 const site = await startSite();
 servePages(site);
-const bench = new Bench(servers, site);
-const results = {};
-try {
-  for (const row of rows) {
-    results[row.id] = await bench.measure(row, options.reps && Number(options.reps));
-    const brief = Object.entries(results[row.id]).map(
-      ([id, { value, samples, failure }]) => `${id} ${failure ? `fails (${failure})` : `${value.toFixed(2)} (n=${samples})`}`,
-    );
-    console.error(`${Math.round(process.uptime())} s  ${row.id}: ${brief.join(", ")}`);
-  }
-  const lines = rows.flatMap((row) => linesOf(row, results, servers));
-  console.log(markdown(lines, servers));
-  if (options.write) await writeDocs(lines, bench.product);
-} finally {
-  await bench.stop();
-  await site.stop();
+for (const whole of SECTIONS) {
+  const rows = rowIds?.flatMap((id) => whole.rows.filter((row) => id === whole.id || id === row.id)) ?? whole.rows;
+  const section = { ...whole, rows, servers: whole.servers.filter(({ id }) => serverIds?.includes(id) ?? true) };
+  if (rows.length === 0 || section.servers.length === 0) continue;
+  const outcome = await measure(section, site, options.reps && Number(options.reps));
+  console.log(`${markdown(outcome.lines, section.servers)}\n`);
+  if (options.write) await writeDocs(section, outcome);
 }
-process.exitCode = Object.values(results).some(({ sctl, cli }) => sctl?.failure || cli?.failure) ? 1 : 0;
+await site.stop();

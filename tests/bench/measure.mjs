@@ -1,5 +1,4 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Session } from "./session.mjs";
 
 const ROUNDS = 3;
 const PATIENCE_MS = 20_000;
@@ -26,12 +25,13 @@ const median = (values) => {
 /** Runs rows on servers that take turns. */
 export class Bench {
   #servers;
-  #site;
+  #open;
   #sessions = new Map();
 
-  constructor(servers, site) {
+  /** `open(server)` starts a session, which the rows are given. */
+  constructor(servers, open) {
     this.#servers = servers;
-    this.#site = site;
+    this.#open = open;
   }
 
   /** Gives, by server id, `{ value, bytes, samples }` or `{ failure }`. Servers that the row is not for are left out. */
@@ -60,7 +60,7 @@ export class Bench {
   }
 
   get product() {
-    return this.#sessions.values().next().value?.actions.browser.product;
+    return this.#sessions.values().next().value?.product;
   }
 
   async stop() {
@@ -95,7 +95,7 @@ export class Bench {
   }
 
   async #session(server) {
-    if (!this.#sessions.has(server)) this.#sessions.set(server, await Session.start(server, this.#site));
+    if (!this.#sessions.has(server)) this.#sessions.set(server, await this.#open(server));
     return this.#sessions.get(server);
   }
 }

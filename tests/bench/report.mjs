@@ -18,14 +18,15 @@ export function linesOf(row, results, servers) {
     const figure = (id) => cells.find(({ server }) => server.id === id)?.value;
     const peers = cells.filter(({ server, value }) => server.peer && value !== undefined);
     const peer = peers.length > 0 ? Math.min(...peers.map(({ value }) => value)) : undefined;
-    const figures = { ours: figure("sctl"), alone: figure("alone"), peer, oursIn: (id) => results[id]?.sctl?.value };
+    const figures = { alone: figure("alone"), peer, row: row.id, oursIn: (id) => results[id]?.sctl?.value };
+    const verdicts = [target ?? []].flat().map((goal) => judge(goal, figure(goal.server ?? "sctl"), figures));
     return {
       label,
       unit,
       chart,
       cells,
-      lead: peer / figures.ours,
-      verdict: judge(target, figures),
+      lead: peer / figure("sctl"),
+      verdict: verdicts.join("; "),
       main: field === "value",
     };
   };
@@ -36,8 +37,7 @@ export function linesOf(row, results, servers) {
 }
 
 /** A target is judged only if the run measured what it is held against. */
-function judge(target, { ours, ...others }) {
-  if (!target) return "";
+function judge(target, ours, others) {
   const limit = target.limit(others);
   if (ours === undefined || !Number.isFinite(limit)) return target.text;
   return `${target.text}: ${ours <= limit ? "met" : "**missed**"}`;
@@ -45,13 +45,14 @@ function judge(target, { ours, ...others }) {
 
 export function markdown(lines, servers) {
   const cell = ({ value, failure }, unit) => (failure ? "fails" : value === undefined ? "–" : format(value, unit));
+  const ifPeers = (text) => (servers.some(({ peer }) => peer) ? [text] : []);
   const table = [
-    ["", ...servers.map(({ label }) => label), "Best peer ÷ sctl", "Target"],
-    ["---", ...servers.map(() => "--:"), "--:", "---"],
+    ["", ...servers.map(({ label }) => label), ...ifPeers("Best peer ÷ sctl"), "Target"],
+    ["---", ...servers.map(() => "--:"), ...ifPeers("--:"), "---"],
     ...lines.map(({ label, unit, cells, lead, verdict }) => [
       label,
       ...cells.map((entry) => cell(entry, unit)),
-      Number.isFinite(lead) ? `${lead.toFixed(1)}×` : "–",
+      ...ifPeers(Number.isFinite(lead) ? `${lead.toFixed(1)}×` : "–"),
       verdict,
     ]),
   ];

@@ -57,6 +57,12 @@ async function wholeSnapshot(read) {
   return { text };
 }
 
+/** Starts `sctl` itself, with no wrapper whose time would be counted. */
+export async function runCli(daemon, args) {
+  const options = { env: isolatedEnvironment(), maxBuffer: 16 * WHOLE };
+  return { text: (await promisify(execFile)(binary("sctl"), [...daemon.flags, ...args], options)).stdout };
+}
+
 const sctl = {
   id: "sctl",
   label: "sctl",
@@ -92,11 +98,7 @@ const cli = {
   label: "sctl CLI",
   async start(own) {
     const { daemon, browser, tabId } = await openSctl(own);
-    const options = { env: isolatedEnvironment(), maxBuffer: 8 * WHOLE };
-    async function page(...args) {
-      const line = [...daemon.flags, "page", ...args, "--tab", String(tabId)];
-      return { text: (await promisify(execFile)(binary("sctl"), line, options)).stdout };
-    }
+    const page = (...args) => runCli(daemon, ["page", ...args, "--tab", String(tabId)]);
     const file = join(temporaryDirectory("shots"), "shot.png");
     return {
       browser,

@@ -1,9 +1,23 @@
 import assert from "node:assert/strict";
 import { until } from "../support/stack.mjs";
 
+/** Things that were started, to be stopped in reverse order. */
+export class Parts {
+  #parts = [];
+
+  own = (part) => {
+    this.#parts.unshift(part);
+    return part;
+  };
+
+  async stop() {
+    for (const part of this.#parts.splice(0)) await Promise.try(() => part.stop("SIGKILL")).catch(() => {});
+  }
+}
+
 /** A running server with its browser, and a witness: a CDP session of our own, which sees what really happened. */
 export class Session {
-  #parts = [];
+  #parts = new Parts();
   #witness;
   #otherTab;
   #visits = 0;
@@ -11,10 +25,7 @@ export class Session {
   static async start(server, site) {
     const session = Object.assign(new Session(), { site });
     try {
-      session.actions = await server.start((part) => {
-        session.#parts.unshift(part);
-        return part;
-      });
+      session.actions = await server.start(session.#parts.own);
       const url = session.freshUrl("/form");
       await session.actions.goto(url);
       const { cdp } = session.actions.browser;
@@ -65,7 +76,11 @@ export class Session {
     await until(() => this.observe(expression), { timeout: 1000 }).catch(() => assert.fail(complaint));
   }
 
-  async stop() {
-    for (const part of this.#parts.splice(0)) await Promise.try(() => part.stop("SIGKILL")).catch(() => {});
+  get product() {
+    return this.actions.browser.product;
+  }
+
+  stop() {
+    return this.#parts.stop();
   }
 }

@@ -43,10 +43,7 @@ test("Read only lets it read, and no more", async () => {
   await page.click("Read only");
   const { tabId } = await result;
   await s.call("page_wait", { tabId, text: "Water" });
-  await noApprovalWindow(s.browser);
-  const click = s.fails("page_click", { tabId, selector: "button" });
-  await (await approvalWindow(s.browser)).click("Deny");
-  assert.equal((await click).code, "USER_REJECTED");
+  assert.equal((await s.fails("page_click", { tabId, selector: "button" })).code, "USER_REJECTED");
   await s.call("page_wait", { tabId, text: "Water" });
 });
 

@@ -10,8 +10,10 @@ const findWorker = (browser) => until(async () => (await targets(browser)).find(
 
 export const extensionUrl = async (browser, path) => new URL(path, (await findWorker(browser)).url).href;
 
+export const attachWorker = (browser) => until(() => browser.cdp.attach(isWorker));
+
 export async function inWorker(browser, expression) {
-  const worker = await until(() => browser.cdp.attach(isWorker));
+  const worker = await attachWorker(browser);
   return worker.evaluate(expression).finally(worker.detach);
 }
 
