@@ -325,7 +325,7 @@ test("full adds a picture, the layout and the changes", async () => {
   await evaluate("b.disabled = true");
   const full = await s.call("page_snapshot", { detail: "full" });
   assert.equal(unnumbered(full.text), '- button "Go" [disabled] [box=10,20,80,30] [ref]');
-  assert.equal(unnumbered(full.changes), '~ button "Go" [disabled] [ref]');
+  assert.equal(unnumbered(full.changes), '~ button "Go" [disabled] [box=10,20,80,30] [ref]');
   assert.equal(full.layout.pageHeight, 3000);
   assert.ok(full.image.data.length > 100 && full.scale > 0);
 });

@@ -34,12 +34,16 @@ pub struct Gathered {
     /// Every document that was read.
     pub frames: Vec<Frame>,
     pub layout: Option<Layout>,
+    /// The document is the browser's own page about a failed load.
+    failed: bool,
 }
 
 #[derive(Deserialize)]
 struct Facts {
     facts: String,
     title: String,
+    #[serde(default)]
+    failed: bool,
     layout: Option<Layout>,
 }
 
@@ -60,7 +64,7 @@ pub async fn page(turn: &Turn, main: &Frame, root: Option<&str>, wanted: Wanted)
 
 fn document(turn: &Turn, frame: Frame, root: Option<u32>, wanted: Wanted) -> BoxFuture<'_, Result<Gathered>> {
     Box::pin(async move {
-        let Facts { facts, title, layout } = facts(turn, &frame, root, wanted).await?;
+        let Facts { facts, title, failed, layout } = facts(turn, &frame, root, wanted).await?;
         if frame.is_main() {
             turn.tab.state.lock().title = title;
         }
@@ -78,7 +82,7 @@ fn document(turn: &Turn, frame: Frame, root: Option<u32>, wanted: Wanted) -> Box
             frames.extend(child.iter().flat_map(|child| child.frames.clone()));
             capture.frames.insert(id, child.map(|child| child.capture));
         }
-        Ok(Gathered { capture, frames, layout })
+        Ok(Gathered { capture, frames, layout, failed })
     })
 }
 
@@ -91,12 +95,8 @@ async fn child(turn: &Turn, parent: &Frame, iframe: u32, wanted: Wanted) -> Resu
         Result::<_>::Ok(Some(frame))
     };
     let Ok(frame) = timeout(FRAME_ANSWERS_WITHIN, answering).await else { return Ok(None) };
-    match frame? {
-        Some(frame) if !frame.location().url.starts_with("chrome-error:") => {
-            document(turn, frame, None, wanted).await.map(Some)
-        }
-        _ => Ok(None),
-    }
+    let Some(frame) = frame? else { return Ok(None) };
+    Ok(Some(document(turn, frame, None, wanted).await?).filter(|gathered| !gathered.failed))
 }
 
 /// On a document that has been read before, this is one round trip. It walks again only if a probe finds news.

@@ -25,6 +25,8 @@ interface Wanted {
 interface Gathered {
   facts: string;
   title: string;
+  /** It is the browser's own page about a failed load. */
+  failed?: boolean;
   layout?: Record<string, number>;
 }
 
@@ -35,7 +37,8 @@ export function gather(rootId: number | null, { content, urls, boxes }: Wanted):
   if (!top) return { facts: "", title: "" };
   const facts = encode(content ? gatherContent(top) : walk(root, { urls, boxes, focused: focusedElement() }));
   if (facts.length > LONGEST_FACTS) fail("PAYLOAD_TOO_LARGE", "the page is too large to read whole; give a root");
-  return { facts, title: scrubber()(document.title).toWellFormed(), layout: boxes ? layout() : undefined };
+  const failed = location.protocol === "chrome-error:";
+  return { facts, title: scrubber()(document.title).toWellFormed(), failed, layout: boxes ? layout() : undefined };
 }
 
 function layout(): Record<string, number> {

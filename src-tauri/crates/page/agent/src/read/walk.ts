@@ -102,7 +102,8 @@ class Walker {
     if (scope && (!look.shown || look.closedDetails)) scope.hidden(element);
 
     const node = this.#describe(look, parent, place);
-    const breaks = node !== undefined || !(look.inline || look.display.startsWith("inline"));
+    // A label gets a text of its own, which can then be told from the name of its control.
+    const breaks = node !== undefined || tag === "label" || !(look.inline || look.display.startsWith("inline"));
     if (breaks) this.#endText(place.depth);
     else if (!look.inline) this.#text += " ";
 
