@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::{
-    probes::{self, Scope},
+    probes,
     records::{Capture, frame_ids},
 };
 use crate::{
@@ -102,22 +102,16 @@ async fn child(turn: &Turn, parent: &Frame, iframe: u32, wanted: Wanted) -> Resu
 /// On a document that has been read before, this is one round trip. It walks again only if a probe finds news.
 async fn facts(turn: &Turn, frame: &Frame, root: Option<u32>, wanted: Wanted) -> Result<Facts> {
     let walk = || frame.call::<Facts>("gather", json!([root, wanted]));
-    let mut listing = None;
-    if !wanted.content {
-        let scope = Scope::of(turn, frame, root).await?;
-        let listed = scope.list(frame);
-        if scope.familiar {
-            listing = Some((scope, listed));
-        } else {
-            scope.update(turn, frame, listed.await?).await?;
-        }
+    let listing = (root.is_none() && !wanted.content).then(|| probes::list_again(turn, frame)).flatten();
+    if listing.is_none() && !wanted.content {
+        probes::find_listeners(turn, frame, root).await?;
     }
-    let (walked, roots) = (walk(), probes::closed_roots(frame));
+    let (walked, roots) = (walk(), probes::roots(frame));
     let mut news = false;
-    if let Some((scope, listed)) = listing {
-        news = scope.update(turn, frame, listed.await?).await?;
+    if let Some(listing) = listing {
+        news = probes::update(turn, frame, vec![listing.await]).await?;
     }
     let facts = walked.await?;
-    news |= probes::register(frame, roots.await?).await?;
+    news |= probes::follow(turn, frame, roots.await?).await?;
     if news { walk().await } else { Ok(facts) }
 }

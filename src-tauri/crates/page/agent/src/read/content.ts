@@ -125,6 +125,6 @@ function kindOf(element: Element, tag: string, block: boolean): string {
 }
 
 function languageOf(pre: Element): string {
-  const classes = `${pre.className} ${pre.firstElementChild?.className ?? ""}`;
+  const classes = `${pre.className} ${pre.querySelector("code")?.className ?? ""}`;
   return /\blang(?:uage)?-([\w+#-]{1,20})/.exec(classes)?.[1] ?? "";
 }

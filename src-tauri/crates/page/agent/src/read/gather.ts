@@ -3,14 +3,14 @@
 import { fail } from "../fault.ts";
 import { find } from "../target.ts";
 import { gatherContent } from "./content.ts";
-import { all, documentElement, localName } from "./dom.ts";
+import { all, documentElement } from "./dom.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
-import { forgetPossibleHosts, notePossibleHost } from "./probes.ts";
+import { forgetSuspects } from "./probes.ts";
 import { encode } from "./records.ts";
 import { roleOf } from "./roles.ts";
 import { guardSecrets, scrubber } from "./secrets.ts";
-import { focusedElement, shadowRootOf } from "./shadows.ts";
+import { focusedElement } from "./shadows.ts";
 import { walk } from "./walk.ts";
 
 const LONGEST_FACTS = 24 * 1024 * 1024;
@@ -31,7 +31,7 @@ interface Gathered {
 }
 
 export function gather(rootId: number | null, { content, urls, boxes }: Wanted): Gathered {
-  forgetPossibleHosts();
+  forgetSuspects();
   const root = rootId === null ? undefined : (find(rootId) ?? undefined);
   const top = root ?? documentElement(document);
   if (!top) return { facts: "", title: "" };
@@ -54,18 +54,8 @@ function layout(): Record<string, number> {
 }
 
 /** The node in which to look for event listeners. `chrome.debugger` turns a null argument into undefined. */
-export function scopeOf(rootId?: number | null): Node | null {
-  return rootId ? find(rootId) : document;
-}
-
-/** Notes the possible hosts of closed shadow roots, as a walk does. */
-export function surveyHosts(root: Document | ShadowRoot = document): void {
-  if (root === document) forgetPossibleHosts();
-  for (const element of all(root, "*")) {
-    const inner = shadowRootOf(element);
-    if (inner) surveyHosts(inner);
-    else notePossibleHost(element, localName(element));
-  }
+export function scopeOf(rootId?: number | null): (Node | null)[] {
+  return [rootId ? find(rootId) : document];
 }
 
 /** What to call an element in the audit log. An editor's or field's content is no part of it. */

@@ -70,8 +70,6 @@ export function heldValue(element: Element, role: string): string | undefined {
     return attribute(element, "aria-valuetext") ?? now ?? undefined;
   }
   if (!(element instanceof HTMLElement) || !FIELDS.test(role)) return undefined;
-  const { editContext } = element as { editContext?: { text: string } | null };
-  if (editContext?.text) return editContext.text;
   return isEditingHost(element) ? innerText(element).replace(/^\n+|\n+$/g, "") : undefined;
 }
 

@@ -1,9 +1,10 @@
 // The walk: one pass over the flat tree that gathers the facts of a snapshot.
 
 import { all, attribute, boxOf, collapse, documentElement, isElement, isText, matches } from "./dom.ts";
+import { drawnEditorOf } from "./drawn-editor.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
-import { hasClickListener, notePossibleHost } from "./probes.ts";
+import { hasClickListener, notePossibleHost, noteShadowRoot } from "./probes.ts";
 import { type Fact, fact } from "./records.ts";
 import { CONTROLS, isFocusable, NAME_BARRIERS, roleOf } from "./roles.ts";
 import { guardSecrets } from "./secrets.ts";
@@ -94,7 +95,8 @@ class Walker {
     const shadowRoot = shadowRootOf(element);
     if (shadowRoot) {
       guardSecrets(shadowRoot);
-      scope?.entered(shadowRoot);
+      if (scope) scope.entered(shadowRoot);
+      else noteShadowRoot(shadowRoot);
     } else if (!scope) {
       notePossibleHost(element, tag);
     }
@@ -146,17 +148,18 @@ class Walker {
         (attributed && attribute(element, "draggable") === "true"));
     const focusable = !clickable && attributed && isFocusable(element, tag);
     const labelled = attributed && (attribute(element, "aria-label") ?? attribute(element, "aria-labelledby")) !== null;
-    if (!(role || clickable || focusable || labelled) || !look.shown) return undefined;
+    const editor = role === "textbox" && look.visible ? drawnEditorOf(element) : undefined;
+    if (!(role || clickable || focusable || labelled) || !(look.shown || editor)) return undefined;
 
     const name = this.#namer.nameOf(subject, role);
     if (!role && !clickable && !focusable && !name.text) return undefined;
     const node = fact(place.depth, role || "generic", name.text);
     node.actionable = control || clickable;
-    if (node.actionable || focusable || name.text || EMBEDDED.has(role)) node.element = element;
+    if (node.actionable || focusable || name.text || EMBEDDED.has(role)) node.element = editor?.surface ?? element;
     node.states = statesOf(subject.element, role, subject.tag, subject.element === this.#options.focused);
     let covered = name.fromContent || (place.covered && !name.text && !NAME_BARRIERS.has(role));
     if (control || role === "progressbar" || role === "meter") {
-      const held = heldValue(subject.element, role);
+      const held = editor?.text ?? heldValue(subject.element, role);
       const value = held ?? (showsValue(subject.element, role) ? this.#namer.contentOf(subject) : undefined);
       if (role !== "listbox") node.value = value ?? "";
       covered ||= value !== undefined && control && role !== "slider";
