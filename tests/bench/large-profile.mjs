@@ -26,13 +26,6 @@ export async function startLargeProfile(site, own) {
 
   const daemon = own(await startDaemon());
   const browser = own(await startPairedBrowser(daemon, { profile, chromiumArgs: ["--renderer-process-limit=6"] }));
-  const cookies = times(SIZES.cookies, (n) => ({
-    name: `c${n}`,
-    value: `v${n}`.repeat(6),
-    url: `https://site-${n % 100}.test/`,
-  }));
-  await browser.cdp.send("Storage.setCookies", { cookies });
-
   const file = site.route("/file", (_, response) => response.writeHead(200, { "content-type": "text/csv" }).end("a,b"));
   const worker = await attachWorker(browser);
   await worker.evaluate(`(async () => {
@@ -43,6 +36,10 @@ export async function startLargeProfile(site, own) {
       await loaded(id);
       await chrome.tabs.remove(id);
     }
+    const cookie = (_, n) => chrome.cookies.set({ url: "https://site-" + (n % 100) + ".test/", name: "c" + n, value: crypto.randomUUID() });
+    await Promise.all(Array.from({ length: ${SIZES.cookies} }, cookie));
+    const { length } = await chrome.cookies.getAll({});
+    if (length !== ${SIZES.cookies}) throw new Error("Chrome kept only " + length + " cookies");
     const ids = [];
     for (let n = (await chrome.tabs.query({})).length; n < ${SIZES.tabs}; n++) ids.push(await open("about:blank#" + n));
     for (let n = 0; n < ${SIZES.groups}; n++) await chrome.tabs.group({ tabIds: ids.slice(n * 5, n * 5 + 5) });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { approvalWindow, badge, inWorker, noApprovalWindow } from "../support/extension.mjs";
+import { approvalWindow, badge, noApprovalWindow, openPage } from "../support/extension.mjs";
 import { launch, run, startClient, startDisplay, startStack, temporaryDirectory, until } from "../support/stack.mjs";
 
 const NAMES = ["Confirmed", "Denied", "Cancelled", "Abandoned", "Closed"];
@@ -89,12 +89,13 @@ test("if the caller leaves while Chrome's dialog is up, that dialog stays and de
   await until(async () => !(await installed("Abandoned")));
 });
 
-// On Linux, Chrome's dialog closes with our window, so its later Remove is played by the event that it would cause.
+// On Linux, Chrome's dialog closes with our window, so its later Remove is played by the extension removing itself.
 test("closing our window under Chrome's dialog is no answer: only the removal is", async () => {
   const { id, result, page } = await request("Closed", "call");
   await clickUninstall(page);
   await page.close();
   await noApprovalWindow(s.browser);
-  await inWorker(s.browser, `chrome.management.onUninstalled.dispatch("${id}")`);
+  const own = await openPage(s.browser, `chrome-extension://${id}/manifest.json`);
+  await own.evaluate("setTimeout(() => chrome.management.uninstallSelf(), 100)");
   assert.equal((await result).name, "Closed");
 });
