@@ -82,6 +82,21 @@ test("a paste is asked about", async () => {
   assert.equal((await s.fails("page_press", { tabId, key: "Shift+Insert" })).code, "USER_REJECTED");
 });
 
+test("personal data, sign-ins and destruction each have a question of their own", async () => {
+  const url = "https://mail.a.test/";
+  for (const [tool, args, question] of [
+    ["history", { action: "search" }, /read your browsing history/],
+    ["cookies", { action: "list", url }, /sign-ins on mail\.a\.test/],
+    ["cookies", { action: "list" }, /sign-ins on every site/],
+    ["history", { action: "rm", urls: [url], confirm: true }, /delete pages from your history.*mail\.a\.test/s],
+  ]) {
+    await answering(s.call(tool, args), question, "Always");
+    await s.call(tool, args);
+  }
+  const cleared = s.fails("history", { action: "clear", confirm: true });
+  assert.equal((await answering(cleared, /clear your history/, "Deny")).code, "USER_REJECTED");
+});
+
 test("an upload shows its paths, and Always covers that folder", async () => {
   const folder = temporaryDirectory("uploads");
   const [first, second] = ["first.txt", "second.txt"].map((name) => join(folder, name));

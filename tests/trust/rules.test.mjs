@@ -4,8 +4,9 @@ import { linkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { extensionUrl, openPage } from "../support/extension.mjs";
+import { extensionUrl, inWorker, openPage } from "../support/extension.mjs";
 import { startClient, startDaemon, startStack, temporaryDirectory, until } from "../support/stack.mjs";
+import { dataTools, plant } from "./data-operations.mjs";
 import { PAGE, SECRET, tools } from "./operations.mjs";
 
 let s;
@@ -21,7 +22,7 @@ async function personsTab(host, html = PAGE) {
   const url = s.site.page(html, { host });
   await (await openPage(s.browser, url, { background: true })).detach();
   const { tabs } = await s.call("tabs_list");
-  return { url, tabId: tabs.find((tab) => tab.url === url).tabId };
+  return tabs.find((tab) => tab.url === url);
 }
 
 const block = (site, ...flags) => s.daemon.json("rules", "block", site, ...flags);
@@ -34,10 +35,27 @@ async function assertAllFail(calls, code) {
   }
 }
 
-test("the table has a call of every tool", async () => {
-  const tried = Object.values(tools({})).flatMap((calls) => calls.map(([name]) => name));
-  const listed = (await s.client.mcp.listTools()).tools.map(({ name }) => name);
+test("the table has a call of every tool, and of every action of a domain tool", async () => {
+  const calls = [tools({}), dataTools({})].flatMap((groups) => Object.values(groups).flat());
+  const domainTools = new Set(Object.values(dataTools({})).flatMap((group) => group.map(([name]) => name)));
+  const tried = calls.map(([name, { action }]) => (domainTools.has(name) ? `${name} ${action}` : name));
+  const listed = (await s.client.mcp.listTools()).tools.flatMap(({ name, inputSchema }) =>
+    domainTools.has(name) ? inputSchema.properties.action.enum.map((action) => `${name} ${action}`) : [name],
+  );
   assert.deepEqual([...new Set(tried)].sort(), listed.sort());
+});
+
+test("no domain tool shows or changes what the browser holds about a blocked site", async () => {
+  const tab = await personsTab("my.savings.test");
+  const planted = await inWorker(s.browser, plant(tab.url));
+  await block("my.savings.test");
+  const { refused, unknown, clean } = dataTools({ ...tab, ...planted });
+  await assertAllFail(refused, "BLOCKED");
+  await assertAllFail(unknown, "NOT_FOUND");
+  for (const [name, args] of clean) {
+    assert.doesNotMatch(JSON.stringify(await s.call(name, args)), /savings|marked|balance/, `${name} ${args.action}`);
+  }
+  assert.equal((await inWorker(s.browser, "chrome.cookies.getAll({})")).length, 2);
 });
 
 for (const attached of [false, true]) {
@@ -213,7 +231,7 @@ test("Pause ends running calls, lets go of tabs, stops every tool, and survives 
   assert.equal((await running).code, "PAUSED");
   await until(async () => !(await isAttached()));
 
-  const { local, ...others } = tools(tab);
+  const { local, ...others } = { ...tools(tab), ...dataTools({ ...tab, bookmark: "9", download: 9, closed: "9" }) };
   await assertAllFail(Object.values(others).flat(), "PAUSED");
   await s.daemon.stop("SIGKILL");
   s.daemon = await startDaemon(s.daemon);
