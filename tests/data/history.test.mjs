@@ -72,6 +72,7 @@ cases(context, "browsing_data", {
     [{ action: "clear", types: ["cookies"] }, "CONFIRMATION_REQUIRED"],
     [{ ...clear, types: ["passwords"] }, "INVALID_REQUEST"],
     [{ ...clear, types: [] }, "INVALID_REQUEST"],
+    [{ ...clear, types: ["cookies"], origins: [] }, "INVALID_REQUEST"],
     ...["downloads", "formData", "history"].map((type) => [
       { ...clear, types: ["cookies", type], origins: ["$site"] },
       "INVALID_REQUEST",

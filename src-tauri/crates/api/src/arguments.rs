@@ -80,7 +80,7 @@ fn means_absent(schema: &Schema, value: &Value) -> bool {
     match value {
         Value::String(text) => !schema.free_text && (text.is_empty() || text == "null"),
         Value::Number(number) => number.as_f64() == Some(0.0) && schema.minimum.is_some_and(|minimum| minimum > 0.0),
-        Value::Array(items) => items.is_empty() && schema.kind == Kind::Array,
+        Value::Array(items) => items.is_empty() && schema.kind == Kind::Array && schema.minimum.is_none(),
         Value::Null | Value::Bool(_) | Value::Object(_) => false,
     }
 }

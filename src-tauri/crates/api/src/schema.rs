@@ -13,6 +13,7 @@ pub struct Schema {
     pub required: Vec<String>,
     pub items: Option<Box<Schema>>,
     pub choices: Vec<String>,
+    /// For an optional list, `length(min = 1)` says that an empty one is a mistake and no placeholder.
     pub minimum: Option<f64>,
     pub maximum: Option<f64>,
     /// From `#[schemars(extend("freeText" = true))]`: an optional string in which `""` and `"null"` are values.
@@ -88,7 +89,7 @@ impl Schema {
             required: strings(&full["required"]),
             items: full.get("items").map(|items| Box::new(Self::narrow(items))),
             choices: strings(&full["enum"]),
-            minimum: full["minimum"].as_f64(),
+            minimum: full["minimum"].as_f64().or(full["minItems"].as_f64()),
             maximum: full["maximum"].as_f64(),
             free_text: full["freeText"] == true,
             actions: Vec::new(),

@@ -129,6 +129,7 @@ pub enum BrowsingData {
         since: Option<Time>,
         /// Such as https://example.com; not with downloads, formData or history
         #[serde(default)]
+        #[schemars(length(min = 1))]
         origins: Vec<String>,
         #[serde(default)]
         confirm: bool,
