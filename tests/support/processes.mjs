@@ -34,6 +34,7 @@ export function isolatedEnvironment(overrides = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => /^(PATH|LANG|LC_\w+|TZ|RUST_\w+)$/.test(name));
   return {
     ...Object.fromEntries(inherited),
+    PERL_BADLANG: "0",
     HOME: home,
     TMPDIR: scratch,
     // With the variable unset, D-Bus clients would look for the user's bus in /run/user.
@@ -47,7 +48,9 @@ export const tethered = (command, args) => ["setpriv", ["--pdeathsig", "KILL", "
 
 /** Starts a program in a process group of its own. `env` is laid over the isolated environment. */
 export function launch(command, args, { env, stdio = ["ignore", "pipe", "pipe"], cwd } = {}) {
-  const child = spawn(...tethered(command, args), { env: isolatedEnvironment(env), stdio, cwd, detached: true });
+  // Node's own `detached` would start a session too, which Linux schedules apart from the run and its priority.
+  const grouped = ["-e", 'setpgrp; exec { $ARGV[0] } @ARGV or die "$ARGV[0]: $!\\n"', command, ...args];
+  const child = spawn(...tethered("perl", grouped), { env: isolatedEnvironment(env), stdio, cwd });
   running.add(child);
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
