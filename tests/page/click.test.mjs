@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BUTTON, COVER, usePage } from "./support.mjs";
+import { BUTTON, COVER, sharedBrowser } from "./support.mjs";
 
-const s = usePage();
+const s = sharedBrowser();
 const B = { selector: "#b" };
 const script = (code) => `<script>${code}</script>`;
 const styled = (style) => BUTTON.replace("<button", `<button style="${style}"`);

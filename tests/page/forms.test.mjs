@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { temporaryDirectory, until } from "../support/stack.mjs";
-import { usePage } from "./support.mjs";
+import { sharedBrowser } from "./support.mjs";
 
-const s = usePage();
+const s = sharedBrowser();
 const F = { selector: "#f" };
 const WATCH = `<script>for (const type of ["input", "change"]) addEventListener(type, () => log.push(type))</script>`;
 const KEYS = `<script>onkeydown = onkeyup = (e) => { e.isTrusted && log.push(e.type.slice(3) + " " + e.key + " " + e.code) }</script>`;

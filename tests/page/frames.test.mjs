@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { temporaryDirectory } from "../support/stack.mjs";
-import { COVER, usePage } from "./support.mjs";
+import { COVER, sharedBrowser } from "./support.mjs";
 
-const s = usePage();
+const s = sharedBrowser();
 const FORM = `<div style=height:400px></div><input aria-label=Card><select aria-label=Size><option>S<option>L</select>
   <input type=file aria-label=Scan><button onclick="textContent = 'Paid'">Pay</button>`;
 const FAR = "margin:1500px 0 0 130px;border:9px solid;padding:14px";

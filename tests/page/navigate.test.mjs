@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { freePort } from "../support/stack.mjs";
-import { BUTTON, usePage } from "./support.mjs";
+import { BUTTON, sharedBrowser } from "./support.mjs";
 
-const s = usePage();
+const s = sharedBrowser();
 const go = (action, more) => s.call("page_navigate", { action, ...more });
 const answer = (path, status, headers, body) =>
   s.site.route(path, (_, response) => response.writeHead(status, headers).end(body));
@@ -55,6 +55,14 @@ test("a fragment, a 204 and a download end without a load event", async () => {
     answer("/file", 200, { "content-disposition": "attachment; filename=list.csv" }, "a,b"),
   );
   assert.match(download.filename, /\/list.*\.csv$/);
+});
+
+test("about:blank belongs to the page before it, never to the extension, and data: is refused aloud", async () => {
+  const { url } = await s.goto(s.site.page("Here"));
+  assert.equal((await s.goto("about:blank")).url, "about:blank");
+  assert.equal(await s.value("origin"), new URL(url).origin);
+  await s.goto("about:blank");
+  await s.refuses("page_navigate", { action: "goto", url: "data:text/html,x" }, "NAVIGATION_FAILED", /tabs_open/);
 });
 
 test("each load state waits for what it should", async () => {

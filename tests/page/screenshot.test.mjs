@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { temporaryDirectory, until } from "../support/stack.mjs";
-import { usePage } from "./support.mjs";
+import { sharedBrowser } from "./support.mjs";
 
 // A dense display, so that no test passes by taking device pixels for CSS pixels.
-const s = usePage({ chromiumArgs: ["--force-device-scale-factor=2", "--window-size=600,440"] });
+const s = sharedBrowser({ chromiumArgs: ["--force-device-scale-factor=2", "--window-size=600,440"] });
 const [RED, GREEN, BLUE] = ["255,0,0", "0,128,0", "0,0,255"];
 const box = (color, style = "") =>
   `<div id=box role=img aria-label=Box style="width:80px;height:40px;background:${color};${style}"></div>`;

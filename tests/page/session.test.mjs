@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { until } from "../support/stack.mjs";
-import { BUTTON, usePage } from "./support.mjs";
+import { BUTTON, sharedBrowser } from "./support.mjs";
 
-const s = usePage({ extensions: [fileURLToPath(new URL("password-manager", import.meta.url))] });
+const s = sharedBrowser({ extensions: [fileURLToPath(new URL("password-manager", import.meta.url))] });
 const B = { selector: "#b" };
 const isActive = async (tabId) => (await s.call("tabs_list")).tabs.find((tab) => tab.tabId === tabId).active;
 
@@ -120,7 +120,9 @@ test("a page behind a dialog that no debugger saw is unresponsive, and reload re
 
 test("goto recovers an attached page that has got stuck", async () => {
   const tabId = await s.open("Fine", { host: "later.test" });
-  await s.timesOut("page_eval", { expression: "for (;;);" }, /script|answer/);
+  await s.timesOut("page_eval", { expression: "for (;;);" }, /script/);
+  await s.value("void setTimeout(() => { for (;;); }, 100)");
+  await s.refuses("page_wait", { text: "Never", timeoutMs: 500 }, "TIMEOUT");
   assert.equal((await s.goto(s.site.page("<title>Free</title>", { host: "later.test" }), { tabId })).title, "Free");
 });
 

@@ -3,7 +3,7 @@ import { after, before } from "node:test";
 import { startStack } from "../support/stack.mjs";
 
 /** One browser for a file's tests, with helpers that work in the client's default tab. */
-export function usePage(options = {}) {
+export function sharedBrowser(options = {}) {
   const s = {
     /** Loads HTML that has a global array `log`. */
     async show(html, pageOptions) {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serveWidgets } from "../widgets/serve.mjs";
-import { usePage } from "./support.mjs";
+import { sharedBrowser } from "./support.mjs";
 
-const s = usePage();
+const s = sharedBrowser();
 let open;
 async function widget(name) {
   open ??= await serveWidgets(s);

@@ -144,14 +144,15 @@ impl Engine {
         }
         let mut tab = self.tab(id);
         if let Some(PageNavigate { action: action @ (Goto | Reload), .. }) = request.get()
-            && matches!(tab.attached().await, Err(Fault::Failed(error)) if error.code == Code::PageUnresponsive)
+            && tab.is_stuck().await
         {
+            tab.release(fault::detached("its page did not answer")).await;
             let bare = Tab::new(id, self.link.clone(), self.options.clone());
             drop(tokio::spawn(bare.rescue(*action == Reload)).await);
             tab = self.tab(id);
         }
 
-        let turn = Turn::begin(tab, context, progress.clone());
+        let turn = Turn::begin(tab, context, request.timeout(), progress.clone());
         loop {
             match tools::run(&turn, request).await {
                 Ok(done) => return Ok(done),

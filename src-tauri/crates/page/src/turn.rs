@@ -1,6 +1,6 @@
 //! A tab, while one call has it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use sctl_api::{Code, Error, FrameUse, Location, Reply, ops::page::Locator, text};
@@ -18,6 +18,8 @@ use crate::{
 pub(crate) struct Turn {
     pub tab: Arc<Tab>,
     pub context: Context,
+    /// How long the whole call may take.
+    pub limit: Duration,
     pub progress: Arc<Mutex<Progress>>,
     /// The frame whose agent may be in the middle of an action.
     pub acting: Mutex<Option<Frame>>,
@@ -41,13 +43,13 @@ pub(crate) struct Progress {
 }
 
 impl Turn {
-    pub fn begin(tab: Arc<Tab>, context: Context, progress: Arc<Mutex<Progress>>) -> Self {
+    pub fn begin(tab: Arc<Tab>, context: Context, limit: Duration, progress: Arc<Mutex<Progress>>) -> Self {
         {
             let mut state = tab.state.lock();
             state.idle_since = None;
             state.seen = Seen::default();
         }
-        Self { tab, context, progress, acting: Mutex::default() }
+        Self { tab, context, limit, progress, acting: Mutex::default() }
     }
 
     pub fn waiting(&self, unmet: impl Into<String>) {
@@ -172,6 +174,9 @@ impl Drop for Turn {
 }
 
 pub(crate) fn stale(reference: &str) -> Error {
-    let reference = text::label(reference, 40);
-    Code::StaleRef.error(format!("\"{reference}\" is not a live ref of this tab; take a new snapshot"))
+    let remedy = match Locator::parse(reference) {
+        Locator::Ref(_) => "take a new snapshot",
+        Locator::Selector(_) => "a ref looks like e13, and CSS goes in selector",
+    };
+    Code::StaleRef.error(format!("\"{}\" is not a live ref of this tab; {remedy}", text::label(reference, 40)))
 }

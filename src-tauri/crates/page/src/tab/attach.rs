@@ -9,10 +9,16 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::{Tab, events::FrameTree, state::Status};
+use super::{
+    Tab,
+    events::FrameTree,
+    state::{Navigation, Status},
+};
 use crate::fault::{self, Fault, Result};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+/// The browser refuses this port without touching the network, and shows its error page in a process of its own.
+const NOWHERE: &str = "http://blank.invalid:1/";
 const REMEDIES: usize = 5;
 const PROBE: &str = include_str!(concat!(env!("AGENT_DIR"), "/probe.js"));
 
@@ -42,6 +48,21 @@ impl Tab {
         .await
     }
 
+    /// Whether the page does not answer. It is only asked if a call has been given up since the last time.
+    pub async fn is_stuck(&self) -> bool {
+        if let Err(Fault::Failed(error)) = self.attached().await {
+            return error.code == Code::PageUnresponsive;
+        }
+        let suspect = {
+            let mut state = self.state.lock();
+            // A page that is being left holds its commands back too, and one with a dialog has a better remedy.
+            std::mem::take(&mut state.overdue)
+                && state.dialog.is_none()
+                && state.navigation(&state.main) == Navigation::None
+        };
+        suspect && timeout(ANSWER_WITHIN, self.command("Page.getFrameTree", json!({}))).await.is_err()
+    }
+
     /// Detaches. Running calls end with `error`.
     pub fn release(&self, error: Error) -> impl Future<Output = ()> + Send + use<> {
         // A dialog that outlives its debugger blocks every later one.
@@ -54,20 +75,18 @@ impl Tab {
         async move { drop(timeout(ANSWER_WITHIN, detached).await) }
     }
 
-    /// Takes a tab away from a page that does not answer. Chrome takes only a navigation there, as the first
-    /// command, and only one to another process gets past a script that never ends.
+    /// Takes a tab away from a page that does not answer. Only a navigation to another process gets past a
+    /// dialog or an endless script, and only if no command that needs the page is waiting ahead of it.
     pub async fn rescue(self: Arc<Self>, come_back: bool) {
         let rescue = async {
             self.connect().await?;
-            self.command("Page.navigate", json!({"url": "data:text/html,"})).await?;
+            let history = self.send::<Value>(None, "Page.getNavigationHistory", json!({})).await?;
+            self.command("Page.navigate", json!({"url": NOWHERE})).await?;
+            self.command("Page.enable", json!({})).await?;
             if come_back {
-                self.command("Page.enable", json!({})).await?;
-                let history: Value = self.send(None, "Page.getNavigationHistory", json!({})).await?;
-                let former = history["currentIndex"].as_u64().unwrap_or(1).saturating_sub(1) as usize;
-                self.state.lock().seen.arrived = false;
-                self.command("Page.navigateToHistoryEntry", json!({"entryId": history["entries"][former]["id"]}))
-                    .await?;
-                self.until(|state| state.seen.arrived.then_some(())).await;
+                // Going back would return to the same process.
+                let former = &history["entries"][history["currentIndex"].as_u64().unwrap_or(0) as usize];
+                self.command("Page.navigate", json!({"url": former["url"]})).await?;
             }
             Result::<()>::Ok(())
         };

@@ -38,7 +38,11 @@ async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame,
     let main = turn.main().await?;
     // The browser holds a script back during a navigation, and runs it in whichever page comes of it. No page can
     // forge `location`.
-    let moved = format!("location.origin!=={}", json!(main.world.url_origin));
+    let mut moved = format!("location.origin!=={}", json!(main.world.url_origin));
+    if main.world.url_origin == "null" {
+        // All blank pages have the same `location`, even one that belongs to an extension.
+        moved += "||(self.origin+'').slice(0,17)==='chrome-extension:'";
+    }
     let elsewhere = &turn.tab.channel;
     let params = json!({
         "expression": format!("if({moved})throw {elsewhere:?};{expression}"),
@@ -46,6 +50,8 @@ async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame,
         "replMode": true,
         "awaitPromise": true,
         "userGesture": true,
+        // An endless loop would otherwise cost the page.
+        "timeout": turn.limit.as_millis() as u64 + 1,
     });
     begin(turn);
     let evaluated = main.send::<Evaluation<Remote>>("Runtime.evaluate", params);

@@ -1,7 +1,5 @@
 //! `page_navigate`.
 
-use std::time::Duration;
-
 use sctl_api::{
     Code, Error,
     ops::page::{LoadState, NavigateAction, Navigated, PageNavigate},
@@ -23,7 +21,6 @@ use crate::{
     turn::Turn,
 };
 
-const ANSWERS_WITHIN: Duration = Duration::from_secs(2);
 /// An HTTP error with no body. The browser shows its own page, but the server did answer.
 const BARE_STATUS: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 /// A download, a 204, or a navigation that another one overtook.
@@ -62,16 +59,6 @@ pub async fn goto(turn: &Turn, url: &str) -> Result<()> {
     arrive(turn, LoadState::Load).await.map(drop)
 }
 
-/// A script that never ends would hold up the navigation too.
-async fn unblock(turn: &Turn) {
-    if std::mem::take(&mut turn.tab.state.lock().overdue) {
-        let ping = turn.tab.command("Page.getFrameTree", json!({}));
-        if timeout(ANSWERS_WITHIN, ping).await.is_err() {
-            turn.tab.post(None, "Runtime.terminateExecution", json!({}));
-        }
-    }
-}
-
 async fn arrive(turn: &Turn, state: LoadState) -> Result<Loaded> {
     aftermath::navigation_ended(turn, None).await;
     let replaced = turn.tab.state.lock().seen.replaced;
@@ -100,6 +87,9 @@ async fn go(turn: &Turn, url: &str) -> Result<()> {
     // The browser gets the URL as the guard has read it.
     let url =
         Url::parse(url).map_err(|cause| Error::invalid(format!("{} is not a URL: {cause}", text::label(url, 200))))?;
+    if url.scheme() == "about" {
+        return blank(turn, &url).await;
+    }
     let answer: Answer = start(turn, "Page.navigate", json!({"url": url.as_str()})).await?;
     let tab = &turn.tab;
     let before = {
@@ -113,6 +103,10 @@ async fn go(turn: &Turn, url: &str) -> Result<()> {
     });
     match answer.error_text.as_deref() {
         Some(ABORTED) if answer.is_download == Some(true) => aftermath::await_download(turn, APPEARS_WITHIN).await,
+        Some(ABORTED) if url.scheme() == "data" => {
+            let message = "the browser does not take a tab to a data: URL (net::ERR_ABORTED); use tabs_open";
+            return Err(Code::NavigationFailed.error(message).into());
+        }
         Some(ABORTED) if answer.is_download == Some(false) => {}
         // Older browsers do not say which it is.
         Some(ABORTED) => aftermath::await_download(turn, STARTS_WITHIN).await,
@@ -126,6 +120,13 @@ async fn go(turn: &Turn, url: &str) -> Result<()> {
     Ok(())
 }
 
+/// A blank page has the origin of whoever asks for it, which must never be our extension. So the page asks.
+async fn blank(turn: &Turn, url: &Url) -> Result<()> {
+    let main = turn.any_main().await?;
+    let assign = format!("function(){{location.assign({})}}", json!(url.as_str()));
+    traverse(turn, "Runtime.callFunctionOn", json!({"objectId": main.world.agent, "functionDeclaration": assign})).await
+}
+
 async fn traverse(turn: &Turn, method: &str, params: Value) -> Result<()> {
     start::<Value>(turn, method, params).await?;
     let arrived = |state: &State| state.seen.arrived.then_some(());
@@ -136,7 +137,6 @@ async fn traverse(turn: &Turn, method: &str, params: Value) -> Result<()> {
 }
 
 async fn start<T: serde::de::DeserializeOwned>(turn: &Turn, method: &str, params: Value) -> Result<T> {
-    unblock(turn).await;
     turn.tab.state.lock().seen = Seen::default();
     turn.progress.lock().acted = true;
     turn.waiting("the page that the tab is going to has not answered");

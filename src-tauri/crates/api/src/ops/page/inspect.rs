@@ -44,7 +44,7 @@ impl Operation for PageScreenshot {
             "page_screenshot",
             Effect::Reads,
             ToolSet::Compact,
-            "Picture the viewport, the full page or an element. Image pixels / scale = x,y for clicks.",
+            "Picture the viewport, the full page or an element. To click a pixel, divide its x,y by scale.",
         )
     };
     type Output = Screenshot;
@@ -86,7 +86,7 @@ impl Operation for PageEval {
         "page_eval",
         Effect::MayDestroy,
         ToolSet::Compact,
-        "Run JavaScript in the page and return its awaited value. With ref, give a function: el => el.value.",
+        "Run JavaScript in the page and return its awaited value: document.title. Only with ref, give a function: el => el.value.",
     );
     type Output = Evaluated;
 

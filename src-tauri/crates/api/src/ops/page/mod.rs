@@ -51,7 +51,9 @@ const fn spec(name: &'static str, effect: Effect, set: ToolSet, description: &'s
 /// The arguments that name an element.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct Target {
+    /// From a snapshot: e13
     pub r#ref: Option<String>,
+    /// Or CSS
     pub selector: Option<String>,
 }
 
@@ -77,7 +79,8 @@ impl Target {
         match (&self.r#ref, &self.selector) {
             (Some(_), Some(_)) => Err(Error::invalid("give ref or selector, not both")),
             (Some(reference), None) => Ok(Some(Locator::Ref(reference))),
-            (None, selector) => Ok(selector.as_deref().map(Locator::Selector)),
+            // No element is named e13, so a ref was meant.
+            (None, selector) => Ok(selector.as_deref().map(Locator::parse)),
         }
     }
 
