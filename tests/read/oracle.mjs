@@ -7,7 +7,7 @@ const CONTROLS = new Set(
 
 const key = (role, name) => `${role} ${JSON.stringify(name.replace(/\s+/g, " ").trim())}`;
 
-/** The controls and headings of the target's main document, but for those with no area, which snapshots omit. */
+/** The controls and headings of the target's main document, but for those that snapshots omit for lack of area. */
 export async function chromeControls(target) {
   const [{ nodes }, { documents }] = await Promise.all([
     target.send("Accessibility.getFullAXTree"),
@@ -26,7 +26,8 @@ export async function chromeControls(target) {
     return role.value === "generic" && has("editable") && has("focusable") ? "textbox" : role.value;
   };
   return nodes
-    .filter((node) => !node.ignored && authored.has(node.backendDOMNodeId) && !empty.has(node.backendDOMNodeId))
+    .filter((node) => !node.ignored && authored.has(node.backendDOMNodeId))
+    .filter((node) => !empty.has(node.backendDOMNodeId) || node.role.value === "textbox")
     .filter((node) => CONTROLS.has(roleOf(node)))
     .map((node) => key(roleOf(node), node.name?.value ?? ""));
 }

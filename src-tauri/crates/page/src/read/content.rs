@@ -5,7 +5,7 @@ use std::time::Duration;
 use sctl_api::{
     Code, Error,
     ops::page::{
-        LoadState, NavigateAction, PageNavigate,
+        LoadState,
         read::{PageRead, Reading},
     },
 };
@@ -23,7 +23,7 @@ use crate::{
     Done,
     fault::{Fault, Result},
     frame::Frame,
-    tools::navigate,
+    tools::{navigate, wait},
     turn::Turn,
 };
 
@@ -44,8 +44,7 @@ pub async fn run(turn: &Turn, PageRead { url, extent }: &PageRead) -> Result<Don
         Err(fault) => matches!(fault, Fault::Failed(error) if error.code == Code::NotFound),
     };
     if url.is_some() && is_shell {
-        let idle = PageNavigate { action: NavigateAction::Goto, url: url.clone(), wait: LoadState::NetworkIdle };
-        timeout(CONTENT_COMES_WITHIN, navigate::run(turn, &idle)).await.ok().transpose()?;
+        timeout(CONTENT_COMES_WITHIN, wait::load(turn, LoadState::NetworkIdle)).await.ok().transpose()?;
         read = markdown_of(turn, root).await;
     }
 
