@@ -114,8 +114,10 @@ const cases = {
     - generic "Drag" [ref]`,
   ],
   "a label stands for its hidden checkbox": [
-    `<label><input type=checkbox checked style="width:0;height:0;margin:0"> Dark mode</label>`,
-    `- checkbox "Dark mode" [checked] [ref]`,
+    `<label><input type=checkbox checked style="width:0;height:0;margin:0"> Dark mode</label>
+    <input id=i type=radio checked hidden><label for=i>Yearly</label>`,
+    `- checkbox "Dark mode" [checked] [ref]
+    - generic "Yearly" [checked] [ref]`,
   ],
   "open, closed and nested shadow roots, with slots": [
     `<div id=a><i slot=x>Slotted</i><i slot=none>Unslotted</i></div><div id=b>Light</div><x-c id=c></x-c><script>

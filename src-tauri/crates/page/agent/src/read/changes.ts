@@ -1,28 +1,14 @@
 // What an action changed: the same bounded part of the page is walked before and after, and the daemon compares the
-// two. On a small page that part is everything. On a large one it is the target's surroundings and the top of the
-// tree, and mutation records point to what happened elsewhere.
+// two. On a small page that part is everything. On a large one it is a sample, and mutation records point to what
+// happened elsewhere.
 
-import {
-  collapse,
-  documentElement,
-  firstElementChild,
-  isConnected,
-  isElement,
-  isText,
-  lastElementChild,
-  localName,
-  nextElementSibling,
-  previousElementSibling,
-} from "./dom.ts";
+import { collapse, isConnected, isElement, isText, localName, parentNode } from "./dom.ts";
 import { encode, type Fact, fact } from "./records.ts";
-import { flatParent, focusedElement, shadowRootOf } from "./shadows.ts";
+import { BUDGET, type Sample, sampleAround } from "./sample.ts";
+import { guardSecrets } from "./secrets.ts";
+import { flatParent, focusedElement } from "./shadows.ts";
 import { type Scope, walk } from "./walk.ts";
 
-/** Elements walked before the action, and new ones after it. */
-const BUDGET = 600;
-const NEIGHBOURHOOD = 250;
-/** Of a long list, only this many at each end. */
-const LIST_ENDS = 25;
 const MOST_RECORDS = 1000;
 /** Changed places outside the watched part that are looked at, and how many elements of each. */
 const MOST_ELSEWHERE = 12;
@@ -49,7 +35,7 @@ class Watch {
   readonly #target: Element | undefined;
   readonly #focused = focusedElement();
   /** Undefined when the whole page is watched. */
-  readonly #watched: Set<Element> | undefined;
+  readonly #watched: Sample | undefined;
   readonly #seen = new Set<Element>();
   readonly #hidden = new Set<Element>();
   readonly #records: MutationRecord[] = [];
@@ -59,7 +45,7 @@ class Watch {
 
   constructor(target: Element | undefined) {
     this.#target = target;
-    const watched = choose(target ?? this.#focused);
+    const watched = sampleAround(target ?? this.#focused);
     this.#watched = watched;
     const observe = (root: Node) => {
       const everything = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -67,10 +53,12 @@ class Watch {
     };
     observe(document);
     const scope: Scope = {
-      admits: (element) => (!watched || watched.has(element)) && Boolean(this.#seen.add(element)),
+      admits: (element) => (!watched || watched.elements.has(element)) && Boolean(this.#seen.add(element)),
       hidden: (element) => this.#hidden.add(element),
       entered: observe,
+      shortlist: (parent) => watched?.lists.get(parent),
     };
+    guardSecrets(document);
     this.#before = walk(undefined, { scope });
   }
 
@@ -92,18 +80,21 @@ class Watch {
     }
     const fresh = new Set<Element>();
     const reached = new Set<Element>();
-    const scope = scopeOf((element, parent) => {
+    const admits: Scope["admits"] = (element, parent) => {
       const isFresh = fresh.has(parent) || this.#hidden.has(parent) || added.has(element) || !this.#watched;
       if (!this.#seen.has(element)) {
         if (isFresh && fresh.size < BUDGET) fresh.add(element);
-        else if (!this.#watched?.has(element)) return false;
+        else if (!this.#watched?.elements.has(element)) return false;
       }
       return Boolean(reached.add(element));
-    });
+    };
+    const shortlist = (parent: Element) =>
+      this.#watched?.lists.get(parent)?.filter((child) => parentNode(child) === parent);
     // A click focuses its target, which is no news. Focus that moves elsewhere is.
     const focused = focusedElement();
     const moved = focused !== this.#focused && !(this.#target && related(focused, this.#target));
-    let after = walk(undefined, { scope, focused: moved ? focused : null });
+    guardSecrets(document);
+    let after = walk(undefined, { scope: { admits, shortlist }, focused: moved ? focused : null });
     let before = this.#before;
     if (this.#watched) {
       after = after.concat(this.#changedElsewhere(reached));
@@ -124,7 +115,7 @@ class Watch {
     return [...places].flatMap((place) => {
       if (reached.has(place)) return [];
       let left = EACH_ELSEWHERE;
-      return walk(place, { scope: scopeOf((element) => left-- > 0 && Boolean(reached.add(element))) });
+      return walk(place, { scope: { admits: (element) => left-- > 0 && Boolean(reached.add(element)) } });
     });
   }
 
@@ -142,10 +133,6 @@ class Watch {
     }
     return facts;
   }
-}
-
-function scopeOf(admits: Scope["admits"]): Scope {
-  return { admits, hidden() {}, entered() {} };
 }
 
 function changedNodes({ type, target, addedNodes, attributeName, oldValue }: MutationRecord): Node[] {
@@ -176,43 +163,4 @@ function related(focused: Element | null, target: Element): boolean {
   };
   const control = target instanceof HTMLLabelElement ? target.control : null;
   return within(focused, target) || within(target, focused) || focused === control;
-}
-
-/** The elements to watch, or undefined if the page is small enough to watch whole. */
-function choose(target: Element | null): Set<Element> | undefined {
-  const top = documentElement(document);
-  if (!top || spread(top, new Set(), BUDGET, BUDGET)) return undefined;
-  const chosen = new Set<Element>();
-  for (let ancestor = target; ancestor; ancestor = flatParent(ancestor)) {
-    chosen.add(ancestor);
-    // The next row is likelier to change than the first.
-    for (const near of [ancestor, nextElementSibling(ancestor), previousElementSibling(ancestor)]) {
-      if (near && chosen.size < NEIGHBOURHOOD) spread(near, chosen, NEIGHBOURHOOD, LIST_ENDS);
-    }
-  }
-  spread(top, chosen, BUDGET, LIST_ENDS);
-  return chosen;
-}
-
-/** Adds `root` and its descendants, breadth first, until `chosen` has `limit`. Tells whether all were added. */
-function spread(root: Element, chosen: Set<Element>, limit: number, ends: number): boolean {
-  const queue = [root];
-  for (const element of queue) {
-    if (chosen.size >= limit) return false;
-    chosen.add(element);
-    if (queue.length > 2 * limit || localName(element) === "head") continue;
-    const shadowRoot = shadowRootOf(element);
-    if (shadowRoot) queue.push(...Array.prototype.slice.call(shadowRoot.children, 0, 2 * ends));
-    let first = firstElementChild(element);
-    let last = lastElementChild(element);
-    for (let taken = 0; first && last && taken < ends; taken++) {
-      queue.push(first);
-      if (first === last) break;
-      queue.push(last);
-      first = nextElementSibling(first);
-      if (first === last) break;
-      last = previousElementSibling(last);
-    }
-  }
-  return true;
 }

@@ -34,7 +34,6 @@ const ASIDE_NAMES =
 const LONGEST_DECORATION = 300;
 
 export function gatherContent(root: Element): Fact[] {
-  guardSecrets(document);
   const facts: Fact[] = [];
   if (isRendered(root)) visit(Look.ofRoot(root), 0, 0, facts);
   return facts;

@@ -43,6 +43,11 @@ export function all(scope: Document | ShadowRoot | Element, selector: string): N
   return (scope instanceof Document ? Document : Element).prototype.querySelectorAll.call(scope, selector);
 }
 
+/** Unlike a selector query, this is answered from a cache until the document changes. */
+export function byTag(root: Document | ShadowRoot, tag: string): Iterable<Element> {
+  return root instanceof ShadowRoot ? all(root, tag) : Document.prototype.getElementsByTagName.call(root, tag);
+}
+
 /** Whitespace runs as single spaces, and none at the ends. */
 export function collapse(text: string): string {
   return (/\s\s|[^\S ]/.test(text) ? text.replace(/\s+/g, " ") : text).trim();

@@ -32,6 +32,7 @@ interface Gathered {
 
 export function gather(rootId: number | null, { content, urls, boxes }: Wanted): Gathered {
   forgetSuspects();
+  guardSecrets(document);
   const root = rootId === null ? undefined : (find(rootId) ?? undefined);
   const top = root ?? documentElement(document);
   if (!top) return { facts: "", title: "" };

@@ -109,15 +109,16 @@ export class Look {
     return possible ? getComputedStyle(this.element, which) : undefined;
   }
 
-  /** Visits the children that the element renders. */
-  eachChild(visit: (child: Node) => void): void {
+  /** Visits the children that the element renders, or `only` those. */
+  eachChild(visit: (child: Node) => void, only?: Element[]): void {
     if (OPAQUE.has(this.tag)) return;
     if (this.closedDetails) {
       eachFlatChild(this.element, (child) => {
         if (isElement(child) && localName(child) === "summary") visit(child);
       });
     } else if (this.inline || !(this.#own & rules.CONTENT_VISIBILITY) || this.#style.contentVisibility !== "hidden") {
-      eachFlatChild(this.element, visit);
+      if (only) only.forEach(visit);
+      else eachFlatChild(this.element, visit);
     }
   }
 

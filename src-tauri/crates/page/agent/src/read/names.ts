@@ -128,10 +128,10 @@ export class Namer {
     const { element, tag } = look;
     if (element === traversal.subject || tag === "br") return " ";
     if (tag === "wbr") return WORD_BREAK;
-    if (tag === "script" || tag === "style") return "";
+    if (tag === "script" || tag === "style" || tag === "rt") return "";
     if (!traversal.hidden && (look.absent || (look.attributed && isWithheld(element)))) return "";
     const gap = look.inline ? "" : " ";
-    if (!traversal.hidden && !look.visible) return gap;
+    if (!traversal.hidden && !look.visible) return gap + this.#content(look, traversal) + gap;
 
     const role = roleOf(element, tag);
     const value = role ? heldValue(element, role) : undefined;
@@ -142,6 +142,7 @@ export class Namer {
     if (given.trim()) return ` ${given} `;
     const barred = value !== undefined || (!traversal.referenced && NAME_BARRIERS.has(role));
     const content = barred ? "" : this.#content(look, traversal);
+    if (tag === "q") return `“${content}”`;
     if (!role || content.trim()) return gap + content + gap;
     const title = lastResort(element, tag);
     return title ? ` ${title} ` : gap + content;
@@ -154,7 +155,7 @@ export class Namer {
     this.#depth++;
     let text = traversal.hidden ? "" : generated(look.pseudo("::before"));
     const add = (child: Node) => {
-      if (isText(child)) text += look.transformed(child.data);
+      if (isText(child)) text += traversal.hidden || look.visible ? look.transformed(child.data) : "";
       else if (isElement(child)) text += this.#part(look.child(child, true), traversal);
     };
     if (traversal.hidden && look.tag !== "textarea") eachFlatChild(look.element, add);

@@ -13,14 +13,14 @@ export const NAMED_BY_CONTENT = words(`button link checkbox radio option menuite
 
 /** Containers whose content is no part of an ancestor's name. */
 export const NAME_BARRIERS = words(`alert alertdialog application article banner blockquote combobox complementary
-  contentinfo dialog document feed figure form grid group image listbox log main marquee menu menubar meter navigation
+  contentinfo dialog document feed form grid group image listbox log main marquee menu menubar meter navigation
   note progressbar radiogroup scrollbar search searchbox separator slider spinbutton status tablist tabpanel textbox
   timer toolbar tree treegrid iframe`);
 
 const SILENT = words(`caption code definition emphasis generic insertion mark none paragraph presentation rowgroup
   sectionfooter sectionheader strong subscript superscript term time`);
 
-const OTHERS = words("cell columnheader deletion gridcell list listitem math region row rowheader table");
+const OTHERS = words("cell columnheader deletion figure gridcell list listitem math region row rowheader table");
 
 const SYNONYMS = new Map([
   ["img", "image"],

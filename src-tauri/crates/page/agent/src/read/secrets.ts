@@ -1,7 +1,7 @@
 // Knows the password fields, so that their values never leave the page. "Show password" switches a field's type,
 // swaps it for a text field, or copies its value into the page; each of those is covered.
 
-import { all, attribute } from "./dom.ts";
+import { attribute, byTag } from "./dom.ts";
 
 const MASK = "••••";
 /** Shorter passwords are not searched for in text, where they would match ordinary words and numbers. */
@@ -14,6 +14,7 @@ type Field = HTMLInputElement | HTMLTextAreaElement;
 const secretFields = new WeakSet<Element>();
 /** The last value seen in each password field, kept after the field is emptied or removed. */
 const passwords = new Map<Field, string>();
+const labelledAsPassword = new WeakSet<Element>();
 const guarded = new WeakSet<Node>();
 
 const typeChanges = new MutationObserver(noteTypeChanges);
@@ -40,7 +41,13 @@ export function guardSecrets(root: Document | ShadowRoot): void {
     const onInput = ({ target }: Event) => target instanceof HTMLInputElement && isSecret(target);
     EventTarget.prototype.addEventListener.call(root, "input", onInput, { capture: true, passive: true });
   }
-  for (const field of all(root, "input[type=password]")) isSecret(field);
+  for (const label of byTag(root, "label")) {
+    const control = label instanceof HTMLLabelElement && callsPassword(label.textContent) ? label.control : null;
+    if (control) labelledAsPassword.add(control);
+  }
+  for (const field of byTag(root, "input")) {
+    if (field instanceof HTMLInputElement && field.type === "password") remember(field);
+  }
 }
 
 /** Whether the element is, was or looks like a password field. */
@@ -67,9 +74,12 @@ function looksSecret(field: Field): boolean {
     return true;
   if (field.type !== "text" || !field.value) return false;
   const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"].map((name) => attribute(field, name));
-  const labels = Array.from(field.labels ?? [], (label) => label.textContent);
-  // "Password hint" and "Email for the password reset" are not passwords.
-  return [...hints, ...labels].some((hint) => hint && HINT.test(hint) && !/hint|e-?mail|user|search/i.test(hint));
+  return labelledAsPassword.has(field) || hints.some(callsPassword);
+}
+
+/** "Password hint" and "Email for the password reset" are not passwords. */
+function callsPassword(text: string | null): boolean {
+  return text !== null && HINT.test(text) && !/hint|e-?mail|search|question/i.test(text);
 }
 
 /** A function that masks every known password in a text. */

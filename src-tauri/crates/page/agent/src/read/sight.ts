@@ -1,6 +1,6 @@
 // What of an element is rendered.
 
-import { all, attribute, boxOf, closest, matches, offsetHeight, offsetWidth } from "./dom.ts";
+import { attribute, boxOf, byTag, closest, matches, offsetHeight, offsetWidth } from "./dom.ts";
 import { flatParent, focusedElement } from "./shadows.ts";
 
 /** Scripts can nest elements deeper than the stack goes; Chrome's parser stops at 512. */
@@ -35,7 +35,8 @@ export function isExposed(element: Element): boolean {
 }
 
 /** Of open modal dialogs, the one that makes the rest of the document inert. */
-export function topModal(candidates: Element[] = [...all(document, "dialog:modal")]): Element | undefined {
+export function topModal(dialogs: Iterable<Element> = byTag(document, "dialog")): Element | undefined {
+  const candidates = [...dialogs].filter((dialog) => matches(dialog, ":modal"));
   if (candidates.length < 2) return candidates[0];
   // The top dialog's backdrop takes every hit, and only the top dialog can hold the focus.
   for (const hint of [Document.prototype.elementFromPoint.call(document, 0, 0), focusedElement()]) {

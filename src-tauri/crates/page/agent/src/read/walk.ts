@@ -24,8 +24,10 @@ export interface WalkOptions {
 export interface Scope {
   admits(element: Element, parent: Element): boolean;
   /** Hears of an admitted element whose content is hidden. */
-  hidden(element: Element): void;
-  entered(root: ShadowRoot): void;
+  hidden?(element: Element): void;
+  entered?(root: ShadowRoot): void;
+  /** The only children of this element to consider, if not all. */
+  shortlist?(parent: Element): Element[] | undefined;
 }
 
 /** What an element takes from its ancestors. */
@@ -45,19 +47,18 @@ const LONGEST_TEXT_AS_NAME = 200;
 
 /** The facts of `root`, or of the whole document but for what a modal dialog makes inert. */
 export function walk(root: Element | undefined, options: WalkOptions): Fact[] {
-  guardSecrets(document);
   if (root) return isExposed(root) ? new Walker(options).run(root) : [];
   const start = topModal() ?? documentElement(document);
   if (!start) return [];
   const walker = new Walker(options);
   const facts = walker.run(start);
   // A dialog in a shadow root shows itself only to the walk.
-  const modal = topModal(walker.modals);
+  const modal = topModal(walker.dialogs);
   return modal && modal !== start ? new Walker(options).run(modal) : facts;
 }
 
 class Walker {
-  readonly modals: Element[] = [];
+  readonly dialogs: Element[] = [];
   readonly #options: WalkOptions;
   readonly #facts: Fact[] = [];
   readonly #namer = new Namer();
@@ -85,7 +86,7 @@ class Walker {
     const { scope } = this.#options;
     const { element, tag } = look;
     if (look.absent || (look.attributed && isWithheld(element)) || this.#nesting > DEEPEST) {
-      scope?.hidden(element);
+      scope?.hidden?.(element);
       return;
     }
     if (tag === "br") {
@@ -95,13 +96,13 @@ class Walker {
     const shadowRoot = shadowRootOf(element);
     if (shadowRoot) {
       guardSecrets(shadowRoot);
-      if (scope) scope.entered(shadowRoot);
+      if (scope) scope.entered?.(shadowRoot);
       else noteShadowRoot(shadowRoot);
     } else if (!scope) {
       notePossibleHost(element, tag);
     }
-    if (tag === "dialog" && matches(element, ":modal")) this.modals.push(element);
-    if (scope && (!look.shown || look.closedDetails)) scope.hidden(element);
+    if (tag === "dialog") this.dialogs.push(element);
+    if (scope?.hidden && (!look.shown || look.closedDetails)) scope.hidden(element);
 
     const node = this.#describe(look, parent, place);
     // A label gets a text of its own, which can then be told from the name of its control.
@@ -123,7 +124,7 @@ class Walker {
       } else if (isElement(child) && (!scope || scope.admits(child, element))) {
         this.#visit(look.child(child), look, inner);
       }
-    });
+    }, scope?.shortlist?.(element));
     this.#nesting--;
 
     if (breaks) this.#endText(inner.depth);
@@ -135,9 +136,11 @@ class Walker {
   #describe(look: Look, parent: Look | undefined, place: Place): { fact: Fact; inner: Place } | undefined {
     const { element, tag, attributed } = look;
     const subject = (tag === "label" && hiddenControlOf(element)) || look;
-    const role = roleOf(subject.element, subject.tag);
-    const control = CONTROLS.has(role);
     const listens = hasClickListener(element) || (attributed && attribute(element, "onclick") !== null);
+    // Chrome has no node for an input that is not rendered, so its label takes its name and state but not its role.
+    const ownRole = subject === look || isRendered(subject.element) ? roleOf(subject.element, subject.tag) : "";
+    const role = ownRole || (tag === "a" && listens ? "link" : "");
+    const control = subject !== look || CONTROLS.has(role);
     const clickable =
       tag !== "html" &&
       tag !== "body" &&
@@ -157,7 +160,7 @@ class Walker {
     node.actionable = control || clickable;
     if (node.actionable || focusable || name.text || EMBEDDED.has(role)) node.element = editor?.surface ?? element;
     node.states = statesOf(subject.element, role, subject.tag, subject.element === this.#options.focused);
-    let covered = name.fromContent || (place.covered && !name.text && !NAME_BARRIERS.has(role));
+    let covered = name.fromContent || subject !== look || (place.covered && !name.text && !NAME_BARRIERS.has(role));
     if (control || role === "progressbar" || role === "meter") {
       const held = editor?.text ?? heldValue(subject.element, role);
       const value = held ?? (showsValue(subject.element, role) ? this.#namer.contentOf(subject) : undefined);
