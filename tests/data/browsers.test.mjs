@@ -76,7 +76,10 @@ test("a second browser pairs", async () => {
   edit("manifest.json", (text) => text.replace(/"readingList",\s*/, ""));
   const asAdmin = `{ const get = chrome.management.get;
     chrome.management.get = async (id) => ({ ...(await get(id)), installType: "admin" }); }\n`;
-  edit(JSON.parse(readFileSync(join(copy, "manifest.json"), "utf8")).background.service_worker, (text) => asAdmin + text);
+  edit(
+    JSON.parse(readFileSync(join(copy, "manifest.json"), "utf8")).background.service_worker,
+    (text) => asAdmin + text,
+  );
   second = await startBrowser({ extensions: [copy, sample], headless: true });
   await (await openPopup(second)).enter("Pairing code", (await s.daemon.json("connect")).code);
 

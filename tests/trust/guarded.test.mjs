@@ -60,7 +60,8 @@ test("a frame is read under its page's grant, but script in it needs its own", a
 
 test("a page that an agent wrote vouches for no frame", async () => {
   const url = `data:text/html,<p>wrapper<iframe src="${s.site.page(PAGE, { host: "wrapped.test" })}"></iframe>`;
-  await answering(s.call("page_navigate", { action: "goto", url }), /pages with no site/, "Allow");
+  await answering(s.call("tabs_open", { url, background: true }), /pages with no site/, "Allow");
+  await s.call("page_wait", { load: "load" });
   const { text } = await s.call("page_snapshot");
   assert.ok(text.includes("wrapper") && !text.includes(SECRET), text);
 });

@@ -187,7 +187,10 @@ test("blob: and about:blank tabs count as the site that made them", async () => 
     "BLOCKED",
   );
   const listed = (await s.call("tabs_list")).tabs.filter((tab) => made.includes(tab.tabId));
-  assert.ok(listed.length === 2 && listed.every((tab) => tab.blocked));
+  assert.deepEqual(
+    listed.map(({ title, url }) => title + url),
+    ["", ""],
+  );
 });
 
 test("no policy opens our extension's pages or the data directory", async () => {

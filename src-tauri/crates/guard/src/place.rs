@@ -8,6 +8,8 @@ use url::{Host, Url};
 /// Stands where a site would, for documents that no site made. No host can be spelled like it.
 const NO_SITE: &str = "(pages with no site)";
 
+const NO_SCHEME: &str = "the URL does not begin with http:// or https://";
+
 /// Whose a document is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
@@ -73,12 +75,17 @@ impl Place {
 /// Checks a URL that a client wants loaded, and spells it so that the browser reads it the same way.
 pub fn url_to_open(url: &str) -> Result<Url> {
     let refuse = |why: &str| Error::invalid(format!("{why}; give a whole URL, such as https://example.com/"));
-    let parsed = Url::parse(url).map_err(|cause| refuse(&format!("the URL cannot be read ({cause})")))?;
+    let parsed = Url::parse(url).map_err(|cause| match cause {
+        url::ParseError::RelativeUrlWithoutBase => refuse(NO_SCHEME),
+        cause => refuse(&format!("the URL cannot be read ({cause})")),
+    })?;
     match parsed.scheme() {
         "http" | "https" | "data" | "chrome" | "edge" | "brave" | "chrome-extension" => Ok(parsed),
         "file" if parsed.to_file_path().is_ok() => Ok(parsed),
         "about" if parsed.path() == "blank" => Ok(parsed),
         "blob" if matches!(Place::of_url(parsed.as_str()), Place::Site(_)) => Ok(parsed),
+        // As in localhost:3000.
+        _ if parsed.path().starts_with(|c: char| c.is_ascii_digit()) => Err(refuse(NO_SCHEME)),
         scheme => Err(refuse(&format!("sctl does not open this {}: URL", text::label(scheme, 30)))),
     }
 }

@@ -5,7 +5,10 @@ use sctl_api::{
         WindowsList,
     },
 };
-use sctl_browser::{data::distinct, tabs};
+use sctl_browser::{
+    data::{Screen, distinct},
+    tabs,
+};
 use sctl_guard::Place;
 
 use super::{Handler, Job, Run, handler};
@@ -29,6 +32,9 @@ impl Run for TabsList {
             let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
             if places.iter().flatten().any(|place| job.gate.screen().hides_place(place)) {
                 (tab.title, tab.url, tab.blocked) = (String::new(), String::new(), true);
+            } else if job.gate.screen().may_hide() && matches!(places, [Some(Place::Blank), None]) {
+                // Any site could have made it, and given it its title.
+                tab.title.clone_from(&tab.url);
             }
         }
         Ok(TabListing { tabs })

@@ -25,7 +25,7 @@ impl<'a> Record<'a> {
         let row = AuditRow {
             client: client.into(),
             operation: text::label(operation, 64),
-            summary: "Made a call that was not understood".into(),
+            summary: "A call with a wrong name or arguments".into(),
             ..AuditRow::default()
         };
         Self { hub, began: Instant::now(), row: Mutex::new(Some(row)) }
