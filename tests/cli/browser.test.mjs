@@ -84,7 +84,7 @@ test("text from a page cannot drive the terminal or fake a row", async () => {
 
 test("each action reaches the page and prints the summary", async () => {
   const { tab, cwd, out, value, page } = await open(`<body style="height: 3000px; margin: 0">
-    <button id=b style="width: 99px; height: 40px" oncontextmenu="return false"
+    <button id=b style="display: block; width: 99px; height: 40px" oncontextmenu="return false"
       onmousedown="seen = [event.button, event.detail, event.shiftKey, event.altKey]">Go</button>
     <input id=i aria-label=Name maxlength=5><input id=f type=file><select id=m multiple><option>a,b<option>c<option>d</select>
     <p id=from draggable=true ondragstart="event.dataTransfer.setData('text', 'x')">from</p>

@@ -64,6 +64,7 @@ impl Session {
             let hint = match error.code {
                 Code::BrowserAmbiguous if untargeted => Some("choose one with --browser <name>, or set SCTL_BROWSER"),
                 Code::ConfirmationRequired => Some("on the command line, that is --yes"),
+                Code::DialogOpen => Some("on the command line, that is `sctl page dialog accept` or `dismiss`"),
                 _ => None,
             };
             Failure::Call(error, hint)
