@@ -123,6 +123,23 @@ test("noise on stdin is survived, and stdout carries only frames", async () => {
   for (const line of sidecar.lines) assert.equal(JSON.parse(line).jsonrpc, "2.0");
 });
 
+test("calls that rmcp alone would refuse or drop are answered", async (t) => {
+  const sidecar = startRaw([...daemon.flags, "--tools", "compact"]);
+  t.after(() => sidecar.stop());
+  await sidecar.request(initialize);
+  const call = async (args) =>
+    JSON.parse(await sidecar.request({ method: "tools/call", params: { name: "sctl", arguments: args } }));
+  for (const [args, answer] of [
+    [null, /^\{"tools":/],
+    ['{"tool":"page_drag"}', /^\{"name":"page_drag"/],
+    [{ tool: "🦀🦀".slice(0, 3) }, /no tool named 🦀\ufffd;/],
+  ]) {
+    assert.match((await call(args)).result.content[0].text, answer);
+  }
+  assert.equal((await call({ tool: "x".repeat(17 << 20) })).error.code, -32600);
+  assert((await call({})).result);
+});
+
 test("over plain pipes and files it answers what it was sent, then exits", async () => {
   const input = frame({ id: 1, ...initialize }) + frame({ id: 2, method: "tools/list" });
   for (const script of ['cat | "$@" | cat', 'f=$(mktemp); cat > "$f"; "$@" < "$f"']) {

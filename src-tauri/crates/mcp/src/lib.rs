@@ -2,6 +2,7 @@
 
 mod flags;
 mod gateway;
+mod mend;
 mod presence;
 mod server;
 mod stdio;

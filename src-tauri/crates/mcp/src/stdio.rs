@@ -1,24 +1,42 @@
 //! The standard streams, driven by the reactor where the system allows it, which saves two thread hops a call.
 
-use std::{
-    io,
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll, ready},
-};
+use std::{io, sync::Arc};
 
+use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream},
     sync::SetOnce,
 };
+
+use crate::mend::mend;
 
 type Reader = Box<dyn AsyncRead + Send + Unpin>;
 type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
-/// `ended` is set when stdin ends.
-pub fn open(ended: Arc<SetOnce<()>>) -> (Input, Writer) {
-    let (reader, writer) = streams();
-    (Input { reader, ended }, writer)
+const BUFFER_BYTES: usize = 64 * 1024;
+
+/// The client's lines, mended, and stdout. `ended` is set when stdin ends.
+pub fn open(ended: Arc<SetOnce<()>>) -> (DuplexStream, Writer) {
+    let (stdin, stdout) = streams();
+    let (lines, feed) = tokio::io::duplex(BUFFER_BYTES);
+    tokio::spawn(async move {
+        let _ = pump(stdin, feed).await;
+        let _ = ended.set(());
+    });
+    (lines, stdout)
+}
+
+async fn pump(stdin: Reader, mut feed: DuplexStream) -> io::Result<()> {
+    let mut stdin = BufReader::with_capacity(BUFFER_BYTES, stdin);
+    loop {
+        // A longer line passes in pieces, for rmcp to refuse.
+        let mut line = Vec::new();
+        if (&mut stdin).take(DEFAULT_MAX_LINE_LENGTH as u64).read_until(b'\n', &mut line).await? == 0 {
+            return Ok(());
+        }
+        mend(&mut line);
+        feed.write_all(&line).await?;
+    }
 }
 
 fn streams() -> (Reader, Writer) {
@@ -47,20 +65,4 @@ fn sockets() -> Option<(tokio::net::UnixStream, tokio::net::UnixStream)> {
     };
     let (reader, writer) = (socket(io::stdin().as_fd())?, socket(io::stdout().as_fd())?);
     Some((register(reader)?, register(writer)?))
-}
-
-pub struct Input {
-    reader: Reader,
-    ended: Arc<SetOnce<()>>,
-}
-
-impl AsyncRead for Input {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let room = buffer.remaining();
-        let read = ready!(Pin::new(&mut self.reader).poll_read(cx, buffer));
-        if room > 0 && buffer.remaining() == room {
-            let _ = self.ended.set(());
-        }
-        Poll::Ready(read)
-    }
 }

@@ -19,7 +19,9 @@ use sctl_mcp::{GlobalFlags, McpFlags};
 
 use crate::{failure::Outcome, output::Format, session::Session};
 
+// Deferred, so that a run builds the parser of its own noun only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),

@@ -2,7 +2,7 @@ use clap::{Args, Subcommand};
 use sctl_api::{Millis, ops::data::History};
 use serde::Serialize;
 
-use super::{Browser, Limit, Yes};
+use super::{Browser, DoomedUrls, Limit, Yes};
 use crate::{
     failure::Outcome,
     time,
@@ -48,13 +48,7 @@ pub enum Verb {
         limit: Limit,
     },
     /// Delete every visit to these pages
-    Rm {
-        #[arg(required = true, value_name = "URL")]
-        urls: Vec<String>,
-        #[command(flatten)]
-        #[serde(flatten)]
-        yes: Yes,
-    },
+    Rm(DoomedUrls),
     /// Delete all history, or that of a span of time
     Clear {
         #[command(flatten)]
@@ -82,7 +76,7 @@ impl super::Verb for Verb {
         let view = match self {
             Self::Search { .. } => PAGES,
             Self::Visits { .. } => VISITS,
-            Self::Rm { .. } => REMOVED,
+            Self::Rm(_) => REMOVED,
             Self::Clear { .. } => View::Line(|result| {
                 if result["all"] == true { "cleared all history" } else { "cleared the history in that range" }.into()
             }),

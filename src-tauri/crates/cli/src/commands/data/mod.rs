@@ -69,3 +69,12 @@ pub struct Yes {
     #[serde(rename = "confirm")]
     yes: bool,
 }
+
+#[derive(Args, Serialize)]
+pub struct DoomedUrls {
+    #[arg(required = true, value_name = "URL")]
+    urls: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    yes: Yes,
+}

@@ -3,7 +3,7 @@ use sctl_api::ops::data::ReadingList;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Browser, Limit, Yes};
+use super::{Browser, DoomedUrls, Limit};
 use crate::{
     failure::Outcome,
     session::joined,
@@ -53,13 +53,7 @@ pub enum Verb {
         read: bool,
     },
     /// Remove entries
-    Rm {
-        #[arg(required = true, value_name = "URL")]
-        urls: Vec<String>,
-        #[command(flatten)]
-        #[serde(flatten)]
-        yes: Yes,
-    },
+    Rm(DoomedUrls),
 }
 
 impl super::Verb for Verb {
@@ -71,7 +65,7 @@ impl super::Verb for Verb {
             }
             Self::Add { .. } => View::Fields(&[URL, TITLE]),
             Self::MarkRead { .. } => View::Fields(&[URLS, READ]),
-            Self::Rm { .. } => View::Fields(&[URLS]),
+            Self::Rm(_) => View::Fields(&[URLS]),
         };
         browser.show::<ReadingList>(self, view)
     }
