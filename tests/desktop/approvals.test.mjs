@@ -72,12 +72,11 @@ test("Enter denies even with the focus on Allow, where Space allows", async () =
   await pressOnAllow("focus-space.test", "space");
 });
 
-test("Read only lets the client look, and asks again before it acts", async () => {
+test("Read only lets the client look, and not act", async () => {
   const tabId = await allow("read.test", { button: keys.readOnly });
   assert.match((await agent.call("page_snapshot", { tabId })).text, /Inside/);
-  const clicking = agent.fails("page_click", { tabId, selector: "h1" });
-  await (await dialog()).press(keys.deny);
-  assert.equal((await clicking).code, "USER_REJECTED");
+  assert.equal((await agent.fails("page_click", { tabId, selector: "h1" })).code, "USER_REJECTED");
+  assert.equal((await grantOn("read.test")).privilege.class, "read");
 });
 
 test("a waiting request shows in the tray and the window, and its notification leads to the dialog", async () => {
@@ -156,6 +155,45 @@ test("sending a file can be allowed once, and then always", async () => {
   await upload();
   const expression = "document.querySelector('input').files[0].text()";
   assert.equal((await agent.call("page_eval", { tabId, expression })).value, "Dear all");
+});
+
+test("removing bookmarks lists what will go, and Undo in the activity list brings it back", async () => {
+  const making = agent.call("bookmarks", { action: "mkdir", title: "Recipes" });
+  await (await dialog()).answer(keys.always);
+  const { id: folder } = await making;
+  const titles = Array.from({ length: 30 }, (_, number) => `Soup ${number}`);
+  for (const title of titles) await agent.call("bookmarks", { action: "add", folder, title, url: "https://a.test/" });
+  const soups = async () => (await agent.call("bookmarks", { action: "search", query: "Soup" })).nodes;
+
+  const removing = agent.call("bookmarks", { action: "remove", ids: [folder] });
+  const asked = await dialog();
+  await s.app.window.click("Activity");
+  const [read] = await s.app.window.sees(/Read \d+ lines/);
+  await s.app.window.click(read);
+  await until(async () =>
+    (await s.app.window.evaluate(() => document.querySelector("textarea").value)).includes("Soup 29"),
+  );
+  await asked.answer(keys.allow);
+  await removing;
+  assert.deepEqual(await soups(), []);
+
+  await s.app.window.click("Undo");
+  await s.app.window.sees("Restored the bookmarks");
+  const restored = await soups();
+  assert.deepEqual(restored.map(({ title }) => title).sort(), titles.sort());
+  assert.ok(restored.every(({ path }) => path.at(-1) === "Recipes"));
+  await until(async () => !(await s.app.window.texts("[role=option] button")).includes("Undo"));
+});
+
+test("Reopen in the activity list brings back a tab that an agent closed", async () => {
+  const tabId = await allow("closed.test");
+  const isOpen = async () => (await agent.call("tabs_list")).tabs.some((tab) => tab.url.includes("closed.test"));
+  await agent.call("tabs_close", { tabIds: [tabId] });
+  assert.equal(await isOpen(), false);
+  await s.app.window.select("Filter by client", "agent");
+  await s.app.window.sees(/Close.*1 tab|Close.* a tab/i, "[role=listbox]");
+  await s.app.window.click("Reopen");
+  await until(isOpen);
 });
 
 test("Pause in the tray ends a running call, and the window resumes", async () => {

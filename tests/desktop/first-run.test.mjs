@@ -27,8 +27,9 @@ const use = (name, args) => client.mcp.callTool({ name, arguments: args });
 
 async function succeeds(name, args) {
   const { isError, content } = await use(name, args);
-  assert.ok(!isError, content[0].text);
-  return { json: JSON.parse(content[0].text), second: content[1] };
+  const [json, text] = content.filter((item) => item.type === "text").map((item) => item.text);
+  assert.ok(!isError, json);
+  return { json: JSON.parse(json), text, image: content.find((item) => item.type === "image") };
 }
 
 test("the window leads to the extension's folder, and one click pairs the browser", async () => {
@@ -84,7 +85,7 @@ test("once allowed, the client fills a form in a background tab, and the list sh
   const { tabId } = (await opening).json;
   await succeeds("page_wait", { tabId, selector: "form" });
 
-  const snapshot = (await succeeds("page_snapshot", { tabId })).second.text;
+  const snapshot = (await succeeds("page_snapshot", { tabId })).text;
   const refOf = (name) => new RegExp(`(?:textbox|button) "${name}".*?\\b(e\\d+)`).exec(snapshot)[1];
   await succeeds("page_fill", { tabId, ref: refOf("Flavour"), text: "pistachio" });
   await window.sees("Flavour", "[role=listbox]");
@@ -92,9 +93,8 @@ test("once allowed, the client fills a form in a background tab, and the list sh
   await window.sees("Clicked button “Send”", "[role=listbox]");
   assert.equal(received, "pistachio");
 
-  const { second: picture } = await succeeds("page_screenshot", { tabId });
-  assert.equal(picture.type, "image");
-  assert.ok(picture.data.length > 1000);
+  const { image } = await succeeds("page_screenshot", { tabId });
+  assert.ok(image.data.length > 1000);
   const { tabs } = (await succeeds("tabs_list", {})).json;
   assert.equal(tabs.find((tab) => tab.tabId === tabId).active, false);
 

@@ -1,6 +1,6 @@
-// Generated from the Rust declarations by `SCTL_UPDATE_BINDINGS=1 cargo test -p sctl-app`.
+// Generated from the Rust declarations by `SCTL_UPDATE_BINDINGS=1 cargo test --workspace --bin sctl-app`.
 
-export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
+export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
 
 export type AppState = { overview: Overview, status: Status,
 /**
@@ -48,7 +48,11 @@ decision: string | null,
 /**
  * `ok`, an error code, `cancelled`, or `started` for an approved call that has not ended.
  */
-outcome: string, durationMs: number, resultBytes: number, };
+outcome: string, durationMs: number, resultBytes: number,
+/**
+ * For the app: what to undo to bring back the tabs or bookmarks that the call removed.
+ */
+undo?: number, };
 
 export type BrowserInfo = { id: string, name: string, online: boolean, product?: string, productVersion?: string, extensionVersion?: string,
 /**
@@ -116,7 +120,7 @@ stale: string | null, };
 
 export type ClientView = { label: string, since: number, };
 
-export type DataKind = "tabs" | "clipboard";
+export type DataKind = "tabs" | "clipboard" | "history" | "bookmarks" | "readingList" | "downloads" | "recentlyClosed" | "extensions";
 
 export type ExportFormat = "jsonl" | "csv";
 
@@ -158,7 +162,7 @@ code: string, expiresAt: number, offers: Array<Offer>, };
 
 export type Policy = "guarded" | "open";
 
-export type Privilege = { "class": "read", site: string | null, } | { "class": "act", site: string | null, } | { "class": "personal", data: DataKind, } | { "class": "credentials", site: string | null, } | { "class": "files", folder: string, site: string | null, } | { "class": "destructive", operation: string, };
+export type Privilege = { "class": "read", site: string | null, } | { "class": "act", site: string | null, } | { "class": "personal", data: DataKind, } | { "class": "credentials", site: string | null, } | { "class": "files", folder: string, site: string | null, } | { "class": "destructive", action: string, };
 
 export type Prompt = { id: number,
 /**
@@ -173,6 +177,11 @@ body: string,
  * Lines that come from a page or a model, already cut short. A dialog sets them apart.
  */
 quoted: Array<string>, choices: Choices,
+/**
+ * The extension that allowing uninstalls. Chrome wants a click in the browser for that, so this question always
+ * goes to the approval window, which answers once the extension is gone.
+ */
+uninstall: string | null,
 /**
  * When silence refuses the request. A dialog says so, and counts down.
  */

@@ -12,9 +12,6 @@ pub const ARMING_DELAY: Duration = Duration::from_millis(700);
 
 pub const WINDOW_TITLE: &str = "sctl request";
 
-/// Introduces a prompt's quoted lines.
-pub const QUOTE_CAPTION: &str = "From the page or the agent, not from sctl:";
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Button {
     Deny,
@@ -78,14 +75,25 @@ fn countdown_from(left: Duration) -> String {
     format!("With no answer, this is refused in {}:{:02}.", seconds / 60, seconds % 60)
 }
 
-/// A prompt's body with its quoted lines marked, for dialogs that take one block of text.
-#[cfg(not(target_os = "linux"))]
-pub fn body_with_quotes(prompt: &sctl_api::state::Prompt) -> String {
-    if prompt.quoted.is_empty() {
-        return prompt.body.clone();
+/// Introduces a prompt's quoted lines.
+pub fn quote_caption(lines: &[String]) -> String {
+    let count = if lines.len() > 1 { format!(" ({} lines)", lines.len()) } else { String::new() };
+    format!("From the page or the agent, not from sctl{count}:")
+}
+
+/// A prompt's body with its first quoted lines marked, for dialogs that take one block of text and cannot scroll.
+#[cfg(any(test, not(target_os = "linux")))]
+pub fn body_with_quotes(body: &str, quoted: &[String]) -> String {
+    const FITTING_LINES: usize = 10;
+    if quoted.is_empty() {
+        return body.into();
     }
-    let quoted: String = prompt.quoted.iter().map(|line| format!("\n  │ “{line}”")).collect();
-    format!("{}\n\n{QUOTE_CAPTION}{quoted}", prompt.body)
+    let mut text = format!("{body}\n\n{}", quote_caption(quoted));
+    text.extend(quoted.iter().take(FITTING_LINES).map(|line| format!("\n  │ “{line}”")));
+    if quoted.len() > FITTING_LINES {
+        text += &format!("\n\nThere are {} more. Read them all in sctl’s Activity page.", quoted.len() - FITTING_LINES);
+    }
+    text
 }
 
 #[cfg(test)]
@@ -102,6 +110,15 @@ mod tests {
         assert_eq!(answers(Choices::Once), [Answer::Once]);
         assert_eq!(answers(Choices::Lasting), [Answer::Always]);
         assert_eq!(Button::Deny.answer(scope), Answer::Deny);
+    }
+
+    #[test]
+    fn a_dialog_that_cannot_scroll_counts_the_lines_that_it_leaves_out() {
+        let lines: Vec<String> = (1..=2000).map(|number| format!("Bookmark {number}")).collect();
+        let text = body_with_quotes("Body", &lines);
+        assert!(text.contains("(2000 lines)") && text.contains("“Bookmark 10”\n\nThere are 1990 more."));
+        assert!(body_with_quotes("Body", &lines[..10]).ends_with("“Bookmark 10”"));
+        assert_eq!(body_with_quotes("Body", &[]), "Body");
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::session::Update;
 use crate::action::Action;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../ui/src/bindings.ts");
-const COMMAND: &str = "SCTL_UPDATE_BINDINGS=1 cargo test -p sctl-app";
+const COMMAND: &str = "SCTL_UPDATE_BINDINGS=1 cargo test --workspace --bin sctl-app";
 
 #[derive(Default)]
 struct Declarations(BTreeMap<String, String>);

@@ -7,7 +7,7 @@ use gtk::{gdk::keys::constants as key, glib, pango, prelude::*};
 use sctl_api::state::{Answer, Choices, Prompt};
 use tokio::sync::oneshot;
 
-use crate::approval::question::{ARMING_DELAY, Button, QUOTE_CAPTION, Scope, WINDOW_TITLE, countdown};
+use crate::approval::question::{ARMING_DELAY, Button, Scope, WINDOW_TITLE, countdown, quote_caption};
 
 const STYLE: &str = "
     .sctl-question { font-size: 1.2em; font-weight: bold; }
@@ -15,6 +15,8 @@ const STYLE: &str = "
     .sctl-quote { border-left: 3px solid alpha(currentColor, .35); background: alpha(currentColor, .06); }
     .sctl-quote label { font-family: monospace; padding: 4px 10px; }";
 const TEXT_WIDTH: i32 = 420;
+const FIRST_QUOTED_LINES: usize = 12;
+const QUOTED_BATCH: usize = 100;
 
 thread_local! {
     static ON_SCREEN: RefCell<glib::WeakRef<gtk::Dialog>> = RefCell::default();
@@ -141,11 +143,20 @@ fn add_scope(column: &gtk::Box) -> impl Fn() -> Scope + use<> {
 
 fn quotation(lines: &[String]) -> gtk::Box {
     let list = gtk::Box::new(gtk::Orientation::Vertical, 0);
-    for line in lines {
-        let line = text(line);
-        // The scroller works out its height from the narrowest that a line may get.
-        line.set_width_request(TEXT_WIDTH);
-        list.add(&line);
+    let mut rest = Vec::from(lines).into_iter();
+    let mut add_batch = move |list: &gtk::Box, size| {
+        for line in rest.by_ref().take(size).map(|line| text(&line)) {
+            // The scroller works out its height from the narrowest that a line may get.
+            line.set_width_request(TEXT_WIDTH);
+            line.show();
+            list.add(&line);
+        }
+        rest.len() > 0
+    };
+    // Laying out thousands of lines takes a while, so all but the first come once the dialog is up.
+    if add_batch(&list, FIRST_QUOTED_LINES) {
+        let list = list.downgrade();
+        glib::idle_add_local(move || list.upgrade().is_some_and(|list| add_batch(&list, QUOTED_BATCH)).into());
     }
     // However many lines there are, the buttons stay on screen.
     let scroller = gtk::ScrolledWindow::builder()
@@ -156,7 +167,7 @@ fn quotation(lines: &[String]) -> gtk::Box {
         .child(&list)
         .build();
     let quotation = gtk::Box::new(gtk::Orientation::Vertical, 4);
-    quotation.add(&styled(text(QUOTE_CAPTION), "sctl-aside"));
+    quotation.add(&styled(text(&quote_caption(lines)), "sctl-aside"));
     quotation.add(&styled(scroller, "sctl-quote"));
     quotation
 }

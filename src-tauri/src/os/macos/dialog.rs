@@ -82,7 +82,8 @@ fn content(prompt: &Prompt, granting: &[Button]) -> CFRetained<CFMutableDictiona
     // Each update would clear the check boxes, so the alert names the time where the others count down.
     let deadline = jiff::Timestamp::from_millisecond(prompt.expires_at).unwrap_or_default();
     let deadline = deadline.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M");
-    let message = format!("{}\n\nWith no answer, this is refused at {deadline}.", body_with_quotes(prompt));
+    let message =
+        format!("{}\n\nWith no answer, this is refused at {deadline}.", body_with_quotes(&prompt.body, &prompt.quoted));
     // SAFETY: the keys are constants of the framework.
     unsafe {
         set(kCFUserNotificationAlertHeaderKey, &text(&format!("{WINDOW_TITLE}: {}", prompt.title)));

@@ -70,7 +70,9 @@ fn run(prompt: &Prompt, reply: &oneshot::Sender<Answer>) -> Option<Answer> {
     let (buttons, radios) = (controls(&button_labels), controls(&scope_labels));
 
     let showing = Showing { prompt, reply, footer: RefCell::new(countdown(prompt.expires_at)) };
-    let texts = [WINDOW_TITLE, &prompt.title, &body_with_quotes(prompt), &showing.footer.borrow()].map(wide);
+    let texts =
+        [WINDOW_TITLE, &prompt.title, &body_with_quotes(&prompt.body, &prompt.quoted), &showing.footer.borrow()]
+            .map(wide);
     let config = TASKDIALOGCONFIG {
         cbSize: size_of::<TASKDIALOGCONFIG>() as u32,
         dwFlags: TDF_ALLOW_DIALOG_CANCELLATION | TDF_CALLBACK_TIMER,

@@ -40,7 +40,15 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
 }
 
 fn prompt(title: &str) -> Prompt {
-    Prompt { id: 1, title: title.into(), body: String::new(), quoted: vec![], choices: Choices::Site, expires_at: 0 }
+    Prompt {
+        id: 1,
+        title: title.into(),
+        body: String::new(),
+        quoted: vec![],
+        choices: Choices::Site,
+        uninstall: None,
+        expires_at: 0,
+    }
 }
 
 fn lines(state: &AppState) -> Vec<String> {

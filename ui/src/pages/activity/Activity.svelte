@@ -5,12 +5,13 @@ import type { AuditQuery, AuditRow, ExportFormat, Overview } from "../../binding
 import Empty from "../../components/Empty.svelte";
 import Page from "../../components/Page.svelte";
 import { count } from "../../format.ts";
-import { announce, attempt, session } from "../../session.svelte.ts";
+import { announce, attempt, perform, session } from "../../session.svelte.ts";
 import Chart from "./Chart.svelte";
 import Details from "./Details.svelte";
 import Filters from "./Filters.svelte";
 import { Log } from "./log.svelte.ts";
 import Rows from "./Rows.svelte";
+import Waiting from "./Waiting.svelte";
 
 const { overview }: { overview: Overview } = $props();
 
@@ -47,6 +48,15 @@ async function save(format: ExportFormat): Promise<void> {
   if (typeof rows === "number") announce(`Exported ${count(rows, "row")}.`);
 }
 
+async function undo(row: AuditRow): Promise<void> {
+  if (typeof row.undo !== "number" || !(await perform({ do: "undo", id: row.undo }))) return;
+  announce(row.operation === "bookmarks" ? "Restored the bookmarks." : "Reopened.");
+  // Rows that are holding still would go on offering it.
+  const undone = { ...row, undo: undefined };
+  log.rows = log.rows?.map((other) => (other.id === row.id ? undone : other));
+  if (chosen?.id === row.id) chosen = undone;
+}
+
 function closeDetails(): void {
   chosen = undefined;
   list?.focus();
@@ -58,7 +68,11 @@ function closeDetails(): void {
     <button type="button" disabled={!log.rows?.length} onclick={() => save("csv")}>Export CSV</button>
     <button type="button" disabled={!log.rows?.length} onclick={() => save("jsonl")}>Export JSON Lines</button>
   {/snippet}
-  <Chart />
+  {#if overview.prompts[0]}
+    <Waiting prompt={overview.prompts[0]} />
+  {:else}
+    <Chart />
+  {/if}
   <Filters bind:filter />
   <div class="log card">
     {#if log.rows?.length}
@@ -69,12 +83,13 @@ function closeDetails(): void {
         rows={log.rows}
         complete={log.complete}
         onend={() => log.showOlder()}
+        onundo={undo}
       />
       {#if !atTop && shownAt !== session.activity}
         <button type="button" class="news primary" onclick={() => list?.scrollToTop()}>Show new activity</button>
       {/if}
       {#if selected}
-        <Details row={selected} onclose={closeDetails} />
+        <Details row={selected} onundo={undo} onclose={closeDetails} />
       {/if}
     {:else if log.rows && filtered}
       <Empty icon="search" title="Nothing matches" text="Search looks for words that begin with what you typed.">

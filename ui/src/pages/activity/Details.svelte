@@ -2,8 +2,9 @@
 import type { AuditRow } from "../../bindings.ts";
 import Icon from "../../components/Icon.svelte";
 import { count, duration, fullTime } from "../../format.ts";
+import Undo from "./Undo.svelte";
 
-const { row, onclose }: { row: AuditRow; onclose: () => void } = $props();
+const { row, onundo, onclose }: { row: AuditRow; onundo: (row: AuditRow) => void; onclose: () => void } = $props();
 
 const facts = $derived(
   Object.entries({
@@ -22,6 +23,7 @@ const facts = $derived(
 <section aria-label="Details">
   <div class="row">
     <h2 class="grow">{row.summary}</h2>
+    <Undo {row} {onundo} />
     <button type="button" class="quiet" aria-label="Close details" onclick={onclose}><Icon name="close" /></button>
   </div>
   <dl>

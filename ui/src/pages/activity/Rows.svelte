@@ -4,6 +4,7 @@ import type { AuditRow } from "../../bindings.ts";
 import { nowByMinute } from "../../clock.ts";
 import { clockTime, dayAndTime } from "../../format.ts";
 import Outcome from "./Outcome.svelte";
+import Undo from "./Undo.svelte";
 
 interface Props {
   rows: AuditRow[];
@@ -12,9 +13,10 @@ interface Props {
   atTop: boolean;
   /** The view is near the last row. */
   onend: () => void;
+  onundo: (row: AuditRow) => void;
 }
 
-let { rows, complete, selected = $bindable(), atTop = $bindable(), onend }: Props = $props();
+let { rows, complete, selected = $bindable(), atTop = $bindable(), onend, onundo }: Props = $props();
 
 const ROW_HEIGHT = 34;
 const SPARE_ROWS = 8;
@@ -87,7 +89,10 @@ function onkeydown(event: KeyboardEvent): void {
       >
         <span class="clip muted">{row.at < midnight ? dayAndTime(row.at) : clockTime(row.at)}</span>
         <span class="clip">{row.client}</span>
-        <span class="clip" title={row.summary}>{row.summary}</span>
+        <span class="row">
+          <span class="clip" title={row.summary}>{row.summary}</span>
+          <Undo {row} {onundo} inList />
+        </span>
         <span class="clip start muted site"><bdi dir="ltr">{row.site}</bdi></span>
         <Outcome code={row.outcome} />
       </div>
