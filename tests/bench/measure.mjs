@@ -1,9 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 
 const ROUNDS = 3;
 const PATIENCE_MS = 20_000;
 /** A server that has had this much time on a row takes no more turns in it. */
-const BUDGET_MS = 4000;
+const BUDGET_MS = 3000;
 /** Lets the last server's browser go quiet before the next server's turn. */
 const PAUSE_MS = 60;
 
@@ -85,7 +86,7 @@ export class Bench {
     try {
       await work();
     } catch (error) {
-      entrant.failure = error.message.replace(/\s+/g, " ").trim().slice(0, 160);
+      entrant.failure = stripVTControlCharacters(error.message).replace(/\s+/g, " ").trim().slice(0, 160);
       // Left running, it would take the processor from the others. The next row starts it again.
       if (error instanceof TooSlow) {
         await entrant.session.stop();

@@ -189,6 +189,8 @@ const agentBrowser = {
     const env = {
       AGENT_BROWSER_CDP: String(port),
       AGENT_BROWSER_SOCKET_DIR: directory,
+      // Otherwise it follows the person to a new tab.
+      AGENT_BROWSER_PIN_TAB: "1",
       AGENT_BROWSER_NO_VERSION_CHECK: "1",
       // Its daemon leaves our process group, so it has to end by itself if this run is killed.
       AGENT_BROWSER_IDLE_TIMEOUT_MS: "240000",

@@ -19,7 +19,6 @@ export class Parts {
 export class Session {
   #parts = new Parts();
   #witness;
-  #otherTab;
   #visits = 0;
 
   static async start(server, site) {
@@ -30,6 +29,7 @@ export class Session {
       await session.actions.goto(url);
       const { cdp } = session.actions.browser;
       session.#witness = await until(() => cdp.attach((target) => target.url === url), { timeout: 5000 });
+      await session.#witness.send("Page.bringToFront");
       return session;
     } catch (error) {
       await session.stop();
@@ -43,7 +43,7 @@ export class Session {
 
   /** Loads a page in the front tab. */
   async load(path) {
-    if (this.hiddenSince) await this.actions.browser.cdp.send("Target.closeTarget", this.#otherTab);
+    if (this.hiddenSince) await this.#witness.send("Page.bringToFront");
     this.hiddenSince = undefined;
     await this.actions.goto(this.freshUrl(path));
     await this.observe("new Promise((done) => requestIdleCallback(done, { timeout: 3000 })).then(() => {})");
@@ -51,7 +51,7 @@ export class Session {
 
   /** Puts another tab in front, as a person would. */
   async hide() {
-    this.#otherTab = await this.actions.browser.cdp.send("Target.createTarget", { url: "about:blank" });
+    await this.actions.browser.cdp.send("Target.createTarget", { url: "about:blank" });
     this.hiddenSince = performance.now();
   }
 
