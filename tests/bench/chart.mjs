@@ -1,7 +1,7 @@
 import { format } from "./report.mjs";
 
 const COLUMNS = 2;
-const PANEL = { width: 420, name: 142, bar: 196, pitch: 22, heading: 26, gap: 20 };
+const PANEL = { width: 420, name: 158, bar: 176, pitch: 22, heading: 26, gap: 20 };
 const MARGIN = 24;
 
 // The chart paints its own ground, so it stays legible where the page's theme is not the system's.
