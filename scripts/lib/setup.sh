@@ -59,6 +59,16 @@ need_rust() {
   export RUSTUP_TOOLCHAIN=$wanted
 }
 
+# The documentation serves the tests as real pages.
+need_rust_components() {
+  has rustup || return 0
+  local component installed
+  installed=$(rustup component list --installed)
+  for component in "$@"; do
+    grep -q "^$component" <<<"$installed" || rustup component add "$component" >&2
+  done
+}
+
 # A Node.js that is too old is left alone: Node 24 goes into this checkout instead.
 need_node() {
   local own=$PWD/tests/.cache/node
