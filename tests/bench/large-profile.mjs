@@ -27,6 +27,9 @@ export async function startLargeProfile(site, own) {
   const daemon = own(await startDaemon());
   const browser = own(await startPairedBrowser(daemon, { profile, chromiumArgs: ["--renderer-process-limit=6"] }));
   const file = site.route("/file", (_, response) => response.writeHead(200, { "content-type": "text/csv" }).end("a,b"));
+  // Of cookies that an API sets, Chrome keeps only about 3,000.
+  const cookies = times(SIZES.cookies / 100, (n) => `c${n}=${crypto.randomUUID()}; Path=/`);
+  site.route("/cookies", (_, response) => response.writeHead(204, { "set-cookie": cookies }).end());
   const worker = await attachWorker(browser);
   await worker.evaluate(`(async () => {
     const open = async (url) => (await chrome.tabs.create({ url, active: false })).id;
@@ -36,8 +39,7 @@ export async function startLargeProfile(site, own) {
       await loaded(id);
       await chrome.tabs.remove(id);
     }
-    const cookie = (_, n) => chrome.cookies.set({ url: "https://site-" + (n % 100) + ".test/", name: "c" + n, value: crypto.randomUUID() });
-    await Promise.all(Array.from({ length: ${SIZES.cookies} }, cookie));
+    for (let n = 0; n < 100; n++) await fetch("http://site-" + n + ".test:${site.port}/cookies", { credentials: "include" });
     const { length } = await chrome.cookies.getAll({});
     if (length !== ${SIZES.cookies}) throw new Error("Chrome kept only " + length + " cookies");
     const ids = [];

@@ -110,6 +110,6 @@ for (const whole of SECTIONS) {
   if (rows.length === 0 || section.servers.length === 0) continue;
   const outcome = await measure(section, site, options.reps && Number(options.reps));
   console.log(`${markdown(outcome.lines, section.servers)}\n`);
-  if (options.write) await writeDocs(section, outcome);
+  if (options.write && outcome.product) await writeDocs(section, outcome);
 }
 await site.stop();
