@@ -16,7 +16,7 @@ export function opener(site) {
   return async ({ id }) => {
     started ??= startLargeProfile(site, parts.own);
     const stack = await started.catch((error) => parts.stop().then(() => Promise.reject(error)));
-    return { ...stack, id, product: stack.browser.product, stop: () => parts.stop() };
+    return { ...stack, id, shared: true, product: stack.browser.product, stop: () => parts.stop() };
   };
 }
 

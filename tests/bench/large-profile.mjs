@@ -33,7 +33,7 @@ export async function startLargeProfile(site, own) {
   const worker = await attachWorker(browser);
   await worker.evaluate(`(async () => {
     const open = async (url) => (await chrome.tabs.create({ url, active: false })).id;
-    const loaded = async (id) => { while ((await chrome.tabs.get(id)).status !== "complete"); };
+    const loaded = async (id) => { while ((await chrome.tabs.get(id)).status !== "complete") await new Promise((wake) => setTimeout(wake, 20)); };
     for (let n = 0; n < 25; n++) {
       const id = await open("${site.page("<title>Closed</title>")}?" + n);
       await loaded(id);

@@ -88,7 +88,7 @@ export class Bench {
     } catch (error) {
       entrant.failure = stripVTControlCharacters(error.message).replace(/\s+/g, " ").trim().slice(0, 160);
       // Left running, it would take the processor from the others. The next row starts it again.
-      if (error instanceof TooSlow) {
+      if (error instanceof TooSlow && !entrant.session.shared) {
         await entrant.session.stop();
         this.#sessions.delete(entrant.server);
       }
