@@ -25,6 +25,10 @@ export const tools = ({ tabId, url }) => ({
     ["page_wait", { tabId, text: SECRET }],
     ["page_navigate", { tabId, action: "reload" }],
     ["page_navigate", { tabId, action: "goto", url }],
+    ["debug_start", { tabId }],
+    ["debug_console", { tabId }],
+    ["debug_network", { tabId }],
+    ["debug_clear", { tabId }],
   ],
   acts: [
     ["page_click", { tabId, ...button }],
@@ -39,6 +43,8 @@ export const tools = ({ tabId, url }) => ({
     ["page_eval", { tabId, expression: "fetch('/touched')" }],
     ["page_dialog", { tabId, action: "accept" }],
     ["page_emulate", { tabId, width: 400, height: 400 }],
+    ["debug_request", { tabId, id: 1 }],
+    ["cdp_send", { tabId, method: "Runtime.evaluate", params: { expression: "fetch('/touched')" } }],
     ["tabs_close", { tabIds: [tabId] }],
   ],
   opens: [
@@ -49,6 +55,8 @@ export const tools = ({ tabId, url }) => ({
     ["tabs_list", {}],
     ["windows_list", {}],
     ["tabs_activate", { tabId }],
+    ["debug_status", {}],
+    ["debug_stop", { tabId }],
     ["page_detach", { tabId }],
   ],
   local: [["browsers_list", {}]],

@@ -7,10 +7,17 @@ use serde_json::Value;
 use crate::{Entry, Error, Request, Result, ops, text};
 
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    [ops::browsers::entries(), ops::tabs::entries(), ops::page::entries(), ops::data::entries(), ops::trust::entries()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        ops::browsers::entries(),
+        ops::tabs::entries(),
+        ops::page::entries(),
+        ops::data::entries(),
+        ops::debug::entries(),
+        ops::trust::entries(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 });
 
 pub fn entries() -> &'static [Entry] {

@@ -4,8 +4,10 @@ mod approvals;
 mod place;
 mod policy;
 mod question;
+mod raw_cdp;
 
 pub use approvals::{Approvals, Waiting};
 pub use place::{Place, rule_pattern, url_to_open};
 pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};
 pub use question::{Question, Topic};
+pub use raw_cdp::RawCdp;

@@ -19,6 +19,7 @@ use sctl_browser::cdp::Link;
 use tokio::time::{sleep, timeout};
 
 use crate::{
+    debug,
     fault::{self, Fault},
     tab::{Tab, state::Status},
     tools,
@@ -101,13 +102,17 @@ impl Engine {
     }
 
     pub fn attached(&self) -> Vec<Attached> {
-        let mut tabs: Vec<_> = self.tabs.lock().values().filter(|tab| tab.is_live()).cloned().collect();
-        tabs.sort_by_key(|tab| tab.id);
         let describe = |tab: &Arc<Tab>| {
             let state = tab.state.lock();
             Attached { tab_id: tab.id, title: state.title.clone(), location: state.page() }
         };
-        tabs.iter().map(describe).collect()
+        self.live().iter().map(describe).collect()
+    }
+
+    pub(crate) fn live(&self) -> Vec<Arc<Tab>> {
+        let mut tabs: Vec<_> = self.tabs.lock().values().filter(|tab| tab.is_live()).cloned().collect();
+        tabs.sort_by_key(|tab| tab.id);
+        tabs
     }
 
     /// Whether the tab was attached. Its running call ends with `DEBUGGER_DETACHED`.
@@ -196,6 +201,7 @@ async fn keep(tab: Weak<Tab>, tabs: Weak<Tabs>) {
     loop {
         sleep(REST_AFTER).await;
         let (Some(tab), Some(tabs)) = (tab.upgrade(), tabs.upgrade()) else { return };
+        let recording = debug::holds(&tab);
         let (idle, ended) = {
             let state = tab.state.lock();
             (
@@ -203,7 +209,7 @@ async fn keep(tab: Weak<Tab>, tabs: Weak<Tabs>) {
                 matches!(state.status, Status::Ended(_)),
             )
         };
-        if ended || idle >= DETACH_AFTER {
+        if ended || (idle >= DETACH_AFTER && !recording) {
             if !ended {
                 tab.release(fault::detached("it was idle")).await;
             }

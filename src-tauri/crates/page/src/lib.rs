@@ -1,5 +1,6 @@
 //! The page engine: acts on pages and reads them, over CDP and through an agent in each frame's isolated world.
 
+mod debug;
 mod engine;
 mod fault;
 mod frame;

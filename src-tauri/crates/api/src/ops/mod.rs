@@ -2,6 +2,7 @@
 
 pub mod browsers;
 pub mod data;
+pub mod debug;
 pub mod page;
 pub mod tabs;
 pub mod trust;

@@ -2,9 +2,11 @@
 
 mod audit;
 mod browsers;
+mod cdp;
 mod clients;
 mod connect;
 mod data;
+mod debug;
 mod doctor;
 mod on_tab;
 mod page;
@@ -61,6 +63,10 @@ pub enum Command {
     Extensions(Noun<data::extensions::Verb>),
     /// Read a page and act on it
     Page(page::Page),
+    /// Read a tab's console and requests
+    Debug(debug::Debug),
+    /// Send raw DevTools Protocol commands
+    Cdp(cdp::Cdp),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
     /// Stop all agents until you resume them
@@ -98,6 +104,8 @@ impl Command {
             Self::Cookies(noun) => noun.run(&session()?),
             Self::Extensions(noun) => noun.run(&session()?),
             Self::Page(page) => page.run(&session()?),
+            Self::Debug(debug) => debug.run(&session()?),
+            Self::Cdp(cdp) => cdp.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Pause => rules::pause(&session()?),
             Self::Resume => rules::resume(&session()?),

@@ -2,6 +2,7 @@
 
 mod browsers;
 mod data;
+mod debug;
 mod page;
 mod tabs;
 mod trust;
@@ -30,7 +31,14 @@ struct Handler {
 }
 
 static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
-    let domains = [browsers::handlers(), data::handlers(), page::handlers(), tabs::handlers(), trust::handlers()];
+    let domains = [
+        browsers::handlers(),
+        data::handlers(),
+        debug::handlers(),
+        page::handlers(),
+        tabs::handlers(),
+        trust::handlers(),
+    ];
     domains.into_iter().flatten().map(|handler| (handler.name, handler)).collect()
 });
 

@@ -1,6 +1,9 @@
 //! Which tab a call means.
 
-use sctl_api::{Code, Interface, Need, Request, Result, Scope, TabId, ops::page::PageDetach};
+use sctl_api::{
+    Code, Interface, Need, Request, Result, Scope, TabId,
+    ops::{debug, page::PageDetach},
+};
 use sctl_browser::tabs;
 
 use super::{CallGate, Origin};
@@ -25,7 +28,7 @@ impl Target {
 
 pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) -> Result<Option<Target>> {
     let (Scope::Tab { .. }, Some(browser)) = (request.spec.scope, &gate.browser) else { return Ok(None) };
-    if request.get::<PageDetach>().is_some_and(|detach| detach.all) {
+    if request.get::<PageDetach>().is_some_and(|detach| detach.all) || debug::covers_browser(request) {
         return Ok(None);
     }
     let loads = gate.needs.iter().any(|need| matches!(need, Need::Open(_)));

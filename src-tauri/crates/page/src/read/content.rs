@@ -35,7 +35,6 @@ pub async fn run(turn: &Turn, PageRead { url, extent }: &PageRead) -> Result<Don
     let cursor = extent.after.as_deref().map(str::parse).transpose()?;
     let root = extent.root.as_deref();
     if let Some(url) = url {
-        turn.tab.watch_network(None);
         navigate::goto(turn, url).await?;
     }
     let mut read = markdown_of(turn, root).await;

@@ -14,7 +14,10 @@ use super::{
     events::FrameTree,
     state::{Navigation, Status},
 };
-use crate::fault::{self, Fault, Result};
+use crate::{
+    debug,
+    fault::{self, Fault, Result},
+};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 /// The browser refuses this port without touching the network, and shows its error page in a process of its own.
@@ -151,23 +154,19 @@ impl Tab {
             frame.url.clear();
         }
         state.starting.clear();
-        state.watched.clear();
         (state.rendering, state.dialog, state.device) = (false, None, None);
     }
 
     pub(super) fn start_session(&self, session: Option<&str>) -> impl Future<Output = Result<()>> + Send + use<> {
         let probe = format!("(provide=>{{{PROBE}}})(install=>install({:?}))", self.channel);
-        let frames_only = json!([{"type": "iframe"}]);
         let commands = [
             ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
             ("Page.enable", json!({})),
             ("Page.addScriptToEvaluateOnNewDocument", json!({"source": probe, "runImmediately": true})),
-            (
-                "Target.setAutoAttach",
-                json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": frames_only}),
-            ),
+            ("Target.setAutoAttach", json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true})),
         ];
         let sent = try_join_all(commands.map(|(method, params)| self.send::<IgnoredAny>(session, method, params)));
+        debug::begin(self, session);
         async move { sent.await.map(drop) }
     }
 
@@ -179,6 +178,7 @@ impl Tab {
         }
         let answer: Answer = self.send(session, "Page.getFrameTree", json!({})).await?;
         self.state.lock().adopt(session, &answer.frame_tree);
+        debug::listen(self, session);
         Ok(())
     }
 

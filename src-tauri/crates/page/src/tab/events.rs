@@ -235,7 +235,6 @@ impl State {
 
     fn session_ended(&mut self, session: &str) {
         self.starting.remove(session);
-        self.watched.remove(&Some(session.into()));
         let frames = self.frames.iter().filter(|(_, frame)| frame.session.as_deref() == Some(session));
         for id in frames.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.remove(&id);

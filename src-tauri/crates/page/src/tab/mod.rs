@@ -21,7 +21,7 @@ use self::{
     state::{State, Status},
 };
 use crate::{
-    Options,
+    Options, debug,
     fault::{self, Result},
     read,
 };
@@ -34,6 +34,8 @@ pub(crate) struct Tab {
     pub channel: String,
     pub state: Mutex<State>,
     pub reader: Mutex<read::State>,
+    /// Where both are held, `state` is locked first.
+    pub recorder: Mutex<debug::Recorder>,
     changed: Notify,
     this: Weak<Self>,
 }
@@ -47,6 +49,7 @@ impl Tab {
             channel: format!("sctl{:x}", RandomState::new().hash_one(id)),
             state: Mutex::default(),
             reader: Mutex::default(),
+            recorder: Mutex::default(),
             changed: Notify::new(),
             this: this.clone(),
         })
@@ -100,23 +103,8 @@ impl Tab {
         }
     }
 
-    pub fn watch_network(&self, session: Option<&str>) {
-        if self.state.lock().watched.insert(session.map(Into::into)) {
-            let no_bodies = json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1});
-            self.post(session, "Network.enable", no_bodies);
-        }
-    }
-
-    pub fn unwatch_network(&self) {
-        let watched = std::mem::take(&mut self.state.lock().watched);
-        for session in watched {
-            self.post(session.as_deref(), "Network.disable", json!({}));
-        }
-    }
-
     /// Stops what costs battery.
     pub fn rest(&self) {
-        self.unwatch_network();
         if std::mem::take(&mut self.state.lock().rendering) {
             self.post(None, "Page.stopScreencast", json!({}));
         }
@@ -142,6 +130,7 @@ impl Listener for Tab {
     fn event(&self, event: Event<'_>) {
         match event {
             Event::Cdp { session, method, params } => {
+                debug::observe(self, session, method, params);
                 let followup = self.state.lock().apply(session, method, params);
                 match followup {
                     Followup::Ignore => return,

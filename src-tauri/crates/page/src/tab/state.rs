@@ -36,8 +36,6 @@ pub struct State {
     /// A call has been given up since the last navigation, so the page may be stuck.
     pub overdue: bool,
     pub rendering: bool,
-    /// Sessions whose Network domain is on.
-    pub watched: HashSet<Option<String>>,
     pub device: Option<Device>,
     pub(super) serial: u64,
 }

@@ -96,7 +96,6 @@ pub fn not_rendering() -> sctl_api::Error {
 
 /// Notes that the frame's agent is about to be asked to begin an action.
 pub fn enter(turn: &Turn, frame: &Frame) {
-    turn.tab.watch_network(frame.session.as_deref());
     let former = turn.acting.lock().replace(frame.clone());
     if let Some(former) = former.filter(|former| former.document != frame.document) {
         former.tell("abandon");

@@ -19,7 +19,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 use sctl_api::{Error, Request, ops::page::PageDialog};
 
 use crate::{
-    Done,
+    Done, debug,
     fault::{Fault, Result},
     read,
     tab::state::Status,
@@ -35,7 +35,7 @@ pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
     tab.attached().await?;
     tab.keep_rendering();
 
-    let answers = request.get::<PageDialog>().is_some();
+    let answers = request.get::<PageDialog>().is_some() || debug::handles(request);
     let interruption = tab.until(|state| match (&state.status, &state.dialog) {
         (Status::Ended(error), _) => Some(Err(error.clone().into())),
         (Status::Lost | Status::Attaching, _) => Some(Err(Fault::Lost)),
@@ -56,6 +56,9 @@ fn dispatch<'a>(turn: &'a Turn, request: &'a Request) -> BoxFuture<'a, Result<Do
                 return $tool(turn, arguments).boxed();
             })*
         };
+    }
+    if debug::handles(request) {
+        return debug::run(turn, request).boxed();
     }
     // These know what to do when they are run again after sending input.
     first_of!(forms::fill, keyboard::type_text, navigate::run, eval::run, dialog::run, emulate::run);

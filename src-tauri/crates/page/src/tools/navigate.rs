@@ -29,12 +29,6 @@ const ABORTED: &str = "net::ERR_ABORTED";
 pub async fn run(turn: &Turn, arguments: &PageNavigate) -> Result<Done> {
     if !turn.has_acted() {
         turn.context.gate.page(&turn.located().await?)?;
-        // Its events cost time on every subresource, and only a `goto` learns without them why it failed.
-        if arguments.wait == LoadState::NetworkIdle || arguments.url.is_none() {
-            turn.tab.watch_network(None);
-        } else {
-            turn.tab.unwatch_network();
-        }
         match (&arguments.url, arguments.action) {
             (Some(url), _) => go(turn, url).await?,
             (None, NavigateAction::Reload) => traverse(turn, "Page.reload", json!({})).await?,

@@ -37,22 +37,19 @@ pub async fn load(turn: &Turn, state: LoadState) -> Result<Loaded> {
         return aftermath::load(turn, state).await;
     }
     let tab = &turn.tab;
-    tab.watch_network(None);
     let began = Instant::now();
     aftermath::load(turn, state).await?;
     turn.waiting("the page has not reached the load state networkidle");
     loop {
         let event = tab.next_event();
-        let (sessions, quiet_at) = {
+        let quiet_at = {
             let state = tab.state.lock();
-            let sessions: Vec<_> = state.frames.values().filter_map(|frame| frame.session.clone()).collect();
             let busy = !state.seen.requests.is_empty();
-            (sessions, if busy { Instant::now() } else { state.seen.last_request.unwrap_or(began).max(began) } + QUIET)
+            (if busy { Instant::now() } else { state.seen.last_request.unwrap_or(began).max(began) }) + QUIET
         };
         if quiet_at <= Instant::now() {
             return aftermath::load(turn, state).await;
         }
-        sessions.iter().for_each(|session| tab.watch_network(Some(session)));
         drop(timeout_at(quiet_at, event).await);
     }
 }

@@ -1,0 +1,48 @@
+//! A tab's console and requests, which are recorded while it is attached, and raw CDP.
+
+mod console;
+mod network;
+mod origin;
+mod raw;
+mod recorder;
+mod ring;
+mod sessions;
+mod tools;
+
+use jiff::Timestamp;
+use url::Url;
+
+pub(crate) use self::{
+    recorder::Recorder,
+    sessions::{begin, holds, listen, observe},
+    tools::{handles, run},
+};
+
+/// In characters. It bounds a record, whatever a page logs or loads.
+const LONGEST_TEXT: usize = 10_000;
+
+/// Whether anything was cut off.
+fn shorten(text: &mut String) -> bool {
+    let end = text.char_indices().nth(LONGEST_TEXT).map(|(end, _)| end);
+    end.inspect(|end| *text = text[..*end].into()).is_some()
+}
+
+/// A URL of bounded length, which still names the same host.
+fn short_url(mut url: String) -> String {
+    if url.len() > LONGEST_TEXT {
+        if let Ok(mut parsed) = Url::parse(&url)
+            && parsed.set_username("").and(parsed.set_password(None)).is_ok()
+        {
+            url = parsed.into();
+        }
+        if shorten(&mut url) {
+            url.push('…');
+        }
+    }
+    url
+}
+
+/// RFC 3339, from milliseconds since the Unix epoch.
+fn time(millis: f64) -> String {
+    format!("{:.3}", Timestamp::from_millisecond(millis as i64).unwrap_or_default())
+}
