@@ -8,7 +8,7 @@ before(async () => {
   s = await startStack();
   const d = debugging(s);
   s.site.route("/api", (_, response) =>
-    response.writeHead(201, { "set-cookie": ["a=1", "b=2"] }).end("one\n\x1b[2Jtwo"),
+    response.writeHead(201, { "content-type": "text/plain", "set-cookie": ["a=1", "b=2"] }).end("one\n\x1b[2Jtwo"),
   );
   s.site.route("/reset", (request) => request.socket.destroy());
   s.site.route("/hang", () => {});
