@@ -16,11 +16,12 @@ after(() => s.stop());
 async function answering(call, ...answers) {
   call.catch(() => {});
   for (const [question, button] of answers) {
-    const window = await until(async () => {
-      const window = await approvalWindow(s.browser);
-      return question.test(await window.text()) && window;
+    // The window may close between two questions, so it is looked for afresh each time.
+    await until(async () => {
+      const window = await s.browser.cdp.attach(({ url }) => url.includes("/approval.html"));
+      return question.test(await window.evaluate("document.body.innerText"));
     });
-    await window.click(button);
+    await (await approvalWindow(s.browser)).click(button);
   }
   const result = await call;
   await noApprovalWindow(s.browser);
