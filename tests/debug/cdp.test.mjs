@@ -156,7 +156,13 @@ test("raw CDP reaches nothing of a site with a rule", async () => {
     assert.match(result, kept);
     assert.doesNotMatch(result, /secret|shop\.test/);
   }
-  for (const tabId of [ruled, framing]) {
+  const leaving = await d.open();
+  const reached = new Promise((resolve) => s.site.route("/slow", resolve));
+  await send("Runtime.evaluate", { expression: `setTimeout(() => (location = "${origin}/slow"), 200)` }).catch(
+    () => {},
+  );
+  await reached;
+  for (const tabId of [ruled, framing, leaving]) {
     assertLike(await refusal("Page.getLayoutMetrics", {}, { tabId }), { code: "BLOCKED" });
   }
 });

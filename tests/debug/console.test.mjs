@@ -86,11 +86,11 @@ test("the browser's own messages are recorded, and filters pick among all", asyn
 test("an unattached tab shows what Chrome replays, once, and no requests", async () => {
   const frame = d.page("<script>console.log('framed')</script>", { host: "b.test" });
   const tabId = await d.unattached(
-    `<script>console.log("early", { id: 7 }); throw Error("old")</script><img src="/missing.png"><iframe src="${frame}"></iframe>`,
+    `<script>console.log("early", { id: 7 }); console.log(Symbol("s")); throw Error("old")</script><img src="/missing.png"><iframe src="${frame}"></iframe>`,
   );
   const { records, attachedAt } = await s.call("debug_console", { tabId });
   const texts = records.map(({ text }) => text.replace(/.*404.*/, "404"));
-  assert.deepEqual(texts.toSorted(), ["404", "Uncaught Error: old", "early {id: 7}", "framed"]);
+  assert.deepEqual(texts.toSorted(), ["404", "Symbol(s)", "Uncaught Error: old", "early {id: 7}", "framed"]);
   assert.ok(records.every(({ time, pageUrl }) => time < attachedAt && pageUrl.startsWith("http://a.test")));
   assert.equal(records[texts.indexOf("framed")].frameUrl, frame);
   await s.call("page_snapshot");

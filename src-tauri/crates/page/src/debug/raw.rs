@@ -1,6 +1,7 @@
 //! `cdp_send`, with the checks that need to know the tab. Those that need only the rules are the guard's.
 
 use sctl_api::{Code, Error, FrameUse, Location, ops::debug::CdpSend};
+use sctl_browser::cdp::LinkError::{self, Refused};
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -8,6 +9,7 @@ use super::origin::location_of;
 use crate::{
     Done,
     fault::{self, Fault, Result},
+    tab::state::Navigation,
     turn::Turn,
 };
 
@@ -51,15 +53,21 @@ pub async fn send(turn: &Turn, command: &CdpSend, page: Location) -> Result<Done
         Ok(result) => serde_json::from_str(result.get()).map_err(unreadable)?,
         Err(error) => return Err(refusal(error)),
     };
+    // Chrome holds a command back during a navigation, and runs it in whichever page comes of that.
+    within_reach(turn, &Map::new()).iter().try_for_each(|location| unruled(turn, location))?;
     result.insert("tabId".into(), tab.id.into());
     turn.done(&result, page)
 }
 
-/// The tab's frames, which one command can pierce or picture, and the recorded request that the command names.
+/// The tab's frames, which one command can pierce or picture; the page that it is on its way to; and the recorded
+/// request that the command names.
 fn within_reach(turn: &Turn, params: &Map<String, Value>) -> Vec<Location> {
     let state = turn.tab.state.lock();
     let recorder = turn.tab.recorder.lock();
     let mut locations: Vec<_> = state.frames.keys().map(|frame| recorder.origins.locate(&state, frame)).collect();
+    if state.navigation(&state.main) != Navigation::None {
+        locations.extend(recorder.origins.heading.as_ref().map(Location::at));
+    }
     if let Some(exchange) = params.get("requestId").and_then(Value::as_str).and_then(|id| recorder.requests.find(id)) {
         locations.extend([location_of(&exchange.record.url), exchange.origin.page.clone()]);
         locations.extend(exchange.origin.frames.iter().cloned());
@@ -83,8 +91,7 @@ fn unruled(turn: &Turn, location: &Location) -> Result<(), Error> {
 }
 
 /// Other tools start over when their document has gone. Here that is Chrome's answer, like any other.
-fn refusal(error: sctl_browser::cdp::LinkError) -> Fault {
-    use sctl_browser::cdp::LinkError::Refused;
+fn refusal(error: LinkError) -> Fault {
     match (Fault::from(error.clone()), error) {
         (_, Refused(reason)) if reason.contains("over 64 MiB") => {
             Code::PayloadTooLarge.error("the result is over 64 MiB, and the limit is 4 MiB; ask for less").into()

@@ -191,6 +191,9 @@ impl Recorder {
             let mut exchange = Exchange::new(event, session, origin);
             exchange.is_navigation = exchange.record.r#type == ResourceType::Document
                 && event.frame_id.as_ref().is_none_or(|id| state.frames.get(id).is_none_or(|at| at.parent.is_none()));
+            if exchange.is_navigation {
+                self.origins.heading = Some(exchange.record.url.clone());
+            }
             exchange.page_loader = match state.frames.get(&state.main) {
                 Some(main) if !exchange.is_navigation && self.origins.arriving.is_none() => main.loader.clone(),
                 _ => event.loader_id.clone(),

@@ -10,7 +10,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{json, value::RawValue};
 use tokio::time::{Instant, timeout};
 
-use super::console::{self, STACK_FRAMES};
+use super::console::STACK_FRAMES;
 use crate::tab::Tab;
 
 /// The extension lets go of a tab that gets no command for 10 minutes.
@@ -82,11 +82,11 @@ pub(crate) fn observe(tab: &Tab, session: Option<&str>, method: &str, params: &R
     }
     let child = || serde_json::from_str::<Child>(params).ok();
     match method {
-        // What V8 replays, it keeps alive anyway.
-        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown"
-            if params.contains("\"objectId\"") && !console::lacks_previews(params) =>
-        {
-            if let Some(known) = tab.recorder.lock().sessions.listening.get_mut(&session.map(Into::into)) {
+        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" if params.contains("\"objectId\"") => {
+            // What V8 replays it keeps alive anyway, and previews of that have yet to be fetched.
+            if let Some(known) = tab.recorder.lock().sessions.listening.get_mut(&session.map(Into::into))
+                && known.replayed.clone().now_or_never().is_some()
+            {
                 known.pins = true;
                 known.unpin(tab, session);
             }

@@ -54,7 +54,7 @@ impl Operation for CdpSend {
     type Output = Map<String, Value>;
 
     fn needs(&self) -> Vec<Need> {
-        let mut needs = vec![Need::Unruled, Need::Credentials(None)];
+        let mut needs = vec![Need::Unruled, Need::Act, Need::Credentials(None)];
         needs.extend(Some(self.files()).filter(|files| !files.is_empty()).map(Need::Files));
         needs
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use sctl_api::ops::debug::{ConsoleRecord, Level, Source, StackFrame};
 use serde::Deserialize;
 
-use self::preview::Remote;
-pub use self::replay::{add_previews, lacks_previews};
+pub use self::replay::add_previews;
+use self::{preview::Remote, replay::lacks_previews};
 use super::{origin::Origin, ring::Weigh, short_url, shorten, time};
 
 /// An event over this size is rendered at once, which bounds it.

@@ -12,7 +12,7 @@ const MOST_MESSAGES: usize = 200;
 
 /// A page cannot forge this by what it logs, since a quote in a string is escaped.
 pub fn lacks_previews(params: &str) -> bool {
-    params.contains("\"className\"") && !params.contains("\"preview\"") && !params.contains("\"type\":\"function\"")
+    params.contains("\"className\"") && !params.contains("\"preview\"")
 }
 
 pub async fn add_previews(tab: &Tab) {

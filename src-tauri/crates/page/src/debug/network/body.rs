@@ -1,7 +1,10 @@
 //! Bodies, which Chrome keeps and sctl does not.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use sctl_api::ops::debug::{Body, RequestState, ResourceType};
+use sctl_api::{
+    Code,
+    ops::debug::{Body, RequestState, ResourceType},
+};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -70,7 +73,7 @@ async fn fetch(tab: &Tab, exchange: &Exchange, method: &str) -> Result<Body> {
     match fetched {
         Ok(fetched) => Ok(first_part(fetched)),
         Err(Fault::Gone) => Ok(missing("its iframe is gone, or the page has navigated")),
-        Err(Fault::Failed(error)) if error.code == sctl_api::Code::InvalidRequest => {
+        Err(Fault::Failed(error)) if error.code == Code::InvalidRequest => {
             Ok(missing(if ["No data found", "No post data"].iter().any(|words| error.message.contains(words)) {
                 "Chrome kept no body: there was none, the page never read it, or it was too large"
             } else {
