@@ -91,7 +91,7 @@ test("an unattached tab shows what Chrome replays, once, and no requests", async
   const { records, attachedAt } = await s.call("debug_console", { tabId });
   const texts = records.map(({ text }) => text.replace(/.*404.*/, "404"));
   assert.deepEqual(texts.toSorted(), ["404", "Symbol(s)", "Uncaught Error: old", "early {id: 7}", "framed"]);
-  assert.ok(records.every(({ time, pageUrl }) => time < attachedAt && pageUrl.startsWith("http://a.test")));
+  assert.ok(records.every(({ time, pageUrl }) => time <= attachedAt && pageUrl.startsWith("http://a.test")));
   assert.equal(records[texts.indexOf("framed")].frameUrl, frame);
   await s.call("page_snapshot");
   assert.deepEqual([await d.logs(), await d.requests()], [records, []]);

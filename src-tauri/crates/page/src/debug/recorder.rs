@@ -105,7 +105,7 @@ impl Recorder {
                     (self.origins.heading, self.origins.arriving, self.replayed_until) = (None, None, 0.0);
                 }
             }
-            ("Network", name) if Requests::follows(name) => {
+            ("Network", name) if Requests::follows(name) && self.sessions.hears(session) => {
                 self.request(state, session, name, serde_json::from_str(params).ok()?);
             }
             ("Page", "screencastFrame") => {}

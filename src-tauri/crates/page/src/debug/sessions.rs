@@ -11,7 +11,7 @@ use serde_json::{json, value::RawValue};
 use tokio::time::{Instant, timeout};
 
 use super::console::STACK_FRAMES;
-use crate::tab::Tab;
+use crate::tab::{Tab, state::State};
 
 /// The extension lets go of a tab that gets no command for 10 minutes.
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -21,6 +21,7 @@ const BRIEFLY: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct Sessions {
     listening: HashMap<Option<String>, Session>,
+    waiting: Vec<Option<String>>,
     heartbeat: Option<Instant>,
 }
 
@@ -55,22 +56,23 @@ pub(crate) fn begin(tab: &Tab, session: Option<&str>) {
         tab.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
     } else {
         let mut recorder = tab.recorder.lock();
-        recorder.sessions.listening.clear();
+        recorder.sessions = Sessions::default();
         recorder.expect_replay();
     }
 }
 
-/// Turns on the console, once. Chrome then replays it, so the session's frames must be known by now.
+/// Turns on the console, once. Chrome then replays it, so the session's frames must be known by now. If those that it
+/// lies in are not, it waits for them.
 pub(crate) fn listen(tab: &Tab, session: Option<&str>) {
+    let state = tab.state.lock();
     let mut recorder = tab.recorder.lock();
     recorder.origins.frames_changed();
-    recorder.sessions.listening.entry(session.map(Into::into)).or_insert_with(|| {
-        tab.post(session, "Runtime.enable", json!({}));
-        // Otherwise V8 walks 200 frames for every message and every Error.
-        tab.post(session, "Runtime.setMaxCallStackSizeToCapture", json!({"size": STACK_FRAMES}));
-        let replayed = tab.send::<IgnoredAny>(session, "Log.enable", json!({})).map(drop).boxed().shared();
-        Session { replayed, release: None, pins: false }
-    });
+    let sessions = &mut recorder.sessions;
+    sessions.waiting.push(session.map(Into::into));
+    while let Some(index) = sessions.waiting.iter().position(|id| sessions.hears_parent_of(&state, id)) {
+        let session = sessions.waiting.swap_remove(index);
+        sessions.listening.entry(session).or_insert_with_key(|id| Session::start(tab, id.as_deref()));
+    }
 }
 
 /// Hears each event before the tab's state does.
@@ -96,7 +98,8 @@ pub(crate) fn observe(tab: &Tab, session: Option<&str>, method: &str, params: &R
                 let_run(tab, session, child.session_id);
             } else if child.waiting_for_debugger {
                 // It has nothing to replay, and must not log before it is heard.
-                listen(tab, Some(&child.session_id));
+                let started = Session::start(tab, Some(&child.session_id));
+                tab.recorder.lock().sessions.listening.insert(Some(child.session_id), started);
             }
         }
         "Target.detachedFromTarget" if let Some(Child { session_id, .. }) = child() => {
@@ -127,6 +130,7 @@ pub(crate) fn holds(tab: &Tab) -> bool {
     // Nested sessions can end without a word.
     let is_alive = |id: &Option<String>| id.is_none() || state.frames.values().any(|frame| frame.session == *id);
     let ended: Vec<_> = recorder.sessions.listening.extract_if(|id, _| !is_alive(id)).collect();
+    recorder.sessions.waiting.retain(is_alive);
     ended.iter().for_each(|(id, _)| recorder.origins.session_cleared(id.as_deref()));
     recorder.sessions.listening.iter_mut().for_each(|(id, session)| session.unpin(tab, id.as_deref()));
 
@@ -163,7 +167,28 @@ pub(super) async fn briefly(tab: &Tab, work: impl Future) {
     }
 }
 
+impl Sessions {
+    /// Until then, nothing that it reports could be traced to its page.
+    pub fn hears(&self, session: Option<&str>) -> bool {
+        self.listening.contains_key(&session.map(Into::into))
+    }
+
+    fn hears_parent_of(&self, state: &State, session: &Option<String>) -> bool {
+        let frames = state.frames.values().filter(|frame| frame.session == *session);
+        let mut parents = frames.filter_map(|frame| state.frames.get(frame.parent.as_ref()?));
+        session.is_none() || parents.any(|parent| self.listening.contains_key(&parent.session))
+    }
+}
+
 impl Session {
+    fn start(tab: &Tab, session: Option<&str>) -> Self {
+        tab.post(session, "Runtime.enable", json!({}));
+        // Otherwise V8 walks 200 frames for every message and every Error.
+        tab.post(session, "Runtime.setMaxCallStackSizeToCapture", json!({"size": STACK_FRAMES}));
+        let replayed = tab.send::<IgnoredAny>(session, "Log.enable", json!({})).map(drop).boxed().shared();
+        Self { replayed, release: None, pins: false }
+    }
+
     /// Chrome keeps every logged object alive for the debugger until it is told otherwise. One such command is under
     /// way at a time, so a flood of messages does not become one of commands.
     fn unpin(&mut self, tab: &Tab, session: Option<&str>) {
