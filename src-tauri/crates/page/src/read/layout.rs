@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     lines::Lines,
-    records::{Capture, Node, Nodes, Record, Tree},
+    records::{Capture, Node, Nodes, Record, TEXT_CELL, Tree},
 };
 
 const NO_TEXT: &[&str] = &[];
@@ -21,7 +21,7 @@ pub fn lay_out(capture: &Capture) -> Lines {
 fn add(lines: &mut Lines, node: Node<'_>, depth: u16) {
     let record = node.record();
     let document = node.document();
-    if node.is_text() {
+    if node.is_text() || record.role == TEXT_CELL {
         return lines.push(depth, document, Record { role: "text", ..Record::default() }, &[record.name]);
     }
     if node.is_unavailable() {
@@ -72,6 +72,9 @@ fn add_row(lines: &mut Lines, row: Node<'_>, depth: u16) {
 }
 
 fn plain_text(cell: Node<'_>) -> Option<Cow<'_, str>> {
+    if cell.role() == TEXT_CELL {
+        return Some(cell.record().name.into());
+    }
     if !is_bare_cell(cell) {
         return None;
     }
@@ -119,7 +122,7 @@ fn worth_showing<'a>(siblings: Nodes<'a>, parent_name: &str) -> Vec<Node<'a>> {
 }
 
 fn labels(text: &str, node: Node<'_>) -> bool {
-    !matches!(node.role(), "" | "link" | "button" | "heading" | "generic") && node.record().name == text
+    !matches!(node.role(), "" | TEXT_CELL | "link" | "button" | "heading" | "generic") && node.record().name == text
 }
 
 fn holds_phrase(name: &str, phrase: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::records::{DocumentKey, LINE_FEED, Record, TAB};
+use super::records::{DocumentKey, LINE_FEED, Record, TAB, fields};
 
 /// Gives the number of the ref of an element, by its document and the agent's ID.
 pub type RefOf<'a> = &'a dyn Fn(DocumentKey, u32) -> u64;
@@ -92,7 +92,7 @@ impl Lines {
     }
 
     pub fn parts(&self, line: &Line) -> Parts<'_> {
-        let mut parts = self.text[line.start as usize..line.end as usize].split('\t');
+        let mut parts = fields(&self.text[line.start as usize..line.end as usize]);
         let mut next = || parts.next().unwrap_or_default();
         Parts { role: next(), name: next(), states: next(), value: next(), text: next(), url: next(), bounds: next() }
     }
@@ -167,6 +167,7 @@ pub fn escape(text: &str, delimiter: Option<char>, out: &mut String) {
     let mut copied = 0;
     for (at, c) in text.char_indices() {
         let short = match c {
+            'a'..='z' | ' ' | '0'..='9' | 'A'..='Z' => continue,
             '\n' | LINE_FEED => Some('n'),
             '\t' | TAB => Some('t'),
             '\\' if delimiter.is_some() => Some(c),

@@ -6,6 +6,9 @@ use std::collections::HashMap;
 pub const LINE_FEED: char = '\u{1e}';
 pub const TAB: char = '\u{1f}';
 
+/// The role of a table cell that holds only text, which is then its name.
+pub const TEXT_CELL: &str = "|";
+
 /// Tells the documents of one tab apart.
 pub type DocumentKey = u64;
 
@@ -42,7 +45,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     fn parse(encoded: &'a str) -> Self {
-        let mut fields = encoded.split('\t');
+        let mut fields = fields(encoded);
         let mut next = || fields.next().unwrap_or_default();
         let (role, name, id) = (next(), next(), next());
         Self {
@@ -58,6 +61,17 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Fields are a few bytes long, where `str::split` spends longer starting than searching.
+pub fn fields(encoded: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(encoded);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == b'\t').unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
+}
+
 fn records(facts: &str) -> impl Iterator<Item = (usize, &str)> {
     facts
         .split('\n')
@@ -66,7 +80,8 @@ fn records(facts: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// The agent's IDs of the frame elements among `facts`.
 pub fn frame_ids(facts: &str) -> Vec<u32> {
-    records(facts)
+    let any = facts.contains("\tiframe\t");
+    records(if any { facts } else { "" })
         .filter(|(_, rest)| rest.starts_with("iframe\t"))
         .filter_map(|(_, rest)| Record::parse(rest).id)
         .collect()
@@ -87,7 +102,7 @@ const DEEPEST: usize = 96;
 
 impl<'a> Tree<'a> {
     pub fn new(capture: &'a Capture) -> Self {
-        let mut tree = Self(Vec::new());
+        let mut tree = Self(Vec::with_capacity(capture.facts.bytes().filter(|byte| *byte == b'\n').count()));
         tree.append(capture, 0);
         tree
     }
@@ -130,7 +145,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn role(self) -> &'a str {
-        self.0[0].encoded.split('\t').next().unwrap_or_default()
+        fields(self.0[0].encoded).next().unwrap_or_default()
     }
 
     pub fn is_text(self) -> bool {

@@ -44,7 +44,7 @@ fn layout_drops_only_what_is_repeated_or_empty() {
         ("0,region,Step 12,1;1,,Step;1,,2", vec!["- region \"Step 12\" [ref=e1]", "  - text: 2"]),
         ("0,alert;1,,Wrong", vec!["- alert: Wrong"]),
         (
-            "0,row;1,cell;2,,a;1,cell;2,,b;2,link,c,*1;1,cell;2,,d",
+            "0,row;1,|,a;1,cell;2,,b;2,link,c,*1;1,cell;2,,d",
             vec!["- row: a", "  - cell", "    - text: b", "    - link \"c\" [ref=e1]", "  - cell: d"],
         ),
     ] {

@@ -4,6 +4,9 @@
 import { idOf } from "../refs.ts";
 import { scrubber } from "./secrets.ts";
 
+/** The role of a table cell that holds only text, which is then its name. Most nodes of a huge page are such. */
+export const TEXT_CELL = "|";
+
 export interface Fact {
   depth: number;
   /** "" for text, which is then the name. */
@@ -29,7 +32,8 @@ const STAND_INS: Record<string, string> = { "\n": "\x1e", "\t": "\x1f" };
 
 export function encode(facts: Fact[]): string {
   const scrub = scrubber();
-  const field = (text: string) => text && scrub(text).replace(RESERVED, (c) => STAND_INS[c] ?? "\ufffd");
+  const standIn = (c: string) => STAND_INS[c] ?? "\ufffd";
+  const field = (text: string) => text && scrub(text).replace(RESERVED, standIn);
   let encoded = "";
   for (const { depth, role, name, element, actionable, states, value, url, box } of facts) {
     encoded += `${depth}\t${role}\t${field(name)}`;

@@ -93,6 +93,7 @@ export function scrubber(): (text: string) => string {
       password.replace(/\s+/g, " ").trim(),
       encodeURIComponent(password.toWellFormed()),
     ]);
+  if (spellings.length === 0) return (text) => text;
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((masked, password) => masked.replaceAll(password, MASK), text);
 }

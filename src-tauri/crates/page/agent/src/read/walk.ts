@@ -5,7 +5,7 @@ import { drawnEditorOf } from "./drawn-editor.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
 import { hasClickListener, notePossibleHost, noteShadowRoot } from "./probes.ts";
-import { type Fact, fact } from "./records.ts";
+import { type Fact, fact, TEXT_CELL } from "./records.ts";
 import { CONTROLS, isFocusable, NAME_BARRIERS, roleOf } from "./roles.ts";
 import { guardSecrets } from "./secrets.ts";
 import { shadowRootOf } from "./shadows.ts";
@@ -44,6 +44,11 @@ const HAND_CURSORS = /^(pointer|grab|move)$/;
 /** Nameless, these still get a ref: to be read by `root`, pictured, or clicked by coordinates. */
 const EMBEDDED = new Set(["iframe", "Canvas", "Video", "Audio"]);
 const LONGEST_TEXT_AS_NAME = 200;
+/** A nameless container of more nodes than this only delegates clicks or receives a skip link's focus. */
+const LARGEST_NAMELESS_TARGET = 200;
+/** Around an inline block. It becomes a space only where two words would otherwise run together. */
+const SOFT_GAP = "\u2029";
+const BETWEEN_WORDS = /(?<=[\p{L}\p{N}])\u2029+(?=[\p{L}\p{N}\p{Sc}])/gu;
 
 /** The facts of `root`, or of the whole document but for what a modal dialog makes inert. */
 export function walk(root: Element | undefined, options: WalkOptions): Fact[] {
@@ -77,9 +82,12 @@ class Walker {
   }
 
   #endText(depth: number): void {
-    const text = this.#text && collapse(this.#text);
-    if (text) this.#facts.push(fact(depth, "", text));
+    let text = this.#text;
+    if (!text) return;
     this.#text = "";
+    if (text.includes(SOFT_GAP)) text = text.replace(BETWEEN_WORDS, " ").replaceAll(SOFT_GAP, "");
+    text = collapse(text);
+    if (text) this.#facts.push(fact(depth, "", text));
   }
 
   #visit(look: Look, parent: Look | undefined, place: Place): void {
@@ -108,7 +116,7 @@ class Walker {
     // A label gets a text of its own, which can then be told from the name of its control.
     const breaks = node !== undefined || tag === "label" || !(look.inline || look.display.startsWith("inline"));
     if (breaks) this.#endText(place.depth);
-    else if (!look.inline) this.#text += " ";
+    else if (!look.inline) this.#text += SOFT_GAP;
 
     const start = node ? this.#facts.push(node.fact) : 0;
     const inner = node?.inner ?? place;
@@ -128,8 +136,8 @@ class Walker {
     this.#nesting--;
 
     if (breaks) this.#endText(inner.depth);
-    else if (!look.inline) this.#text += " ";
-    if (node?.fact.element && !node.fact.name && !node.fact.value) this.#nameByText(node.fact, start);
+    else if (!look.inline) this.#text += SOFT_GAP;
+    if (node && !node.fact.name && !node.fact.value) this.#finishNameless(node.fact, start);
   }
 
   /** The element's own node and the place of its children, unless it is only a container. */
@@ -178,6 +186,23 @@ class Walker {
       const { x, y, width, height } = boxOf(element);
       const inView = x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
       if (inView) node.box = [x, y, width, height].map(Math.round).join();
+    }
+  }
+
+  #finishNameless(node: Fact, firstChild: number): void {
+    const facts = this.#facts;
+    const count = facts.length - firstChild;
+    const first = facts[firstChild];
+    if (!node.element) {
+      if (node.role !== "cell" || node.states || count !== 1 || first?.role !== "") return;
+      node.role = TEXT_CELL;
+      node.name = first.name;
+      facts.pop();
+    } else if (node.role === "generic" && count > LARGEST_NAMELESS_TARGET) {
+      facts.splice(firstChild - 1, 1);
+      for (const inner of facts.slice(firstChild - 1)) inner.depth--;
+    } else {
+      this.#nameByText(node, firstChild);
     }
   }
 
