@@ -185,6 +185,19 @@ test("listeners and closed roots that come or go later are followed", async () =
   assert.equal(unnumbered(await snapshot()), '- text: A\n- generic "B" [ref]\n- button "Late" [ref]');
 });
 
+test("listeners are found among hundreds on buttons", async () => {
+  const buttons = "<button>Edit</button>".repeat(400);
+  await load(`<i>First</i>${buttons}<b>Own handler</b>${buttons}${"<u>Row</u>".repeat(200)}<script>
+    const listen = (selector, handler) => document.querySelectorAll(selector).forEach((e) => e.addEventListener("click", handler));
+    listen("i, button", () => 1); listen("b", () => 2); listen("u", () => 3)</script>`);
+  const clickable = async () => parse(await snapshot({ maxBytes: 100_000 })).filter(({ role }) => role === "generic");
+  assert.equal((await clickable()).length, 202);
+  await evaluate(
+    `document.body.append(Object.assign(document.createElement("p"), { textContent: "Late", onclick() {} }))`,
+  );
+  assert.equal((await clickable()).at(-1).name, "Late");
+});
+
 test("frames of every kind are expanded in place", async () => {
   const tap = (name) => `<div id=d>${name}</div><script>d.addEventListener("click", () => {})</script>`;
   const frame = (title, html, host) => `<iframe title=${title} src="${s.site.page(html, { host })}"></iframe>`;

@@ -9,6 +9,7 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::{
+    listeners::{self, Check},
     probes,
     records::{Capture, frame_ids},
 };
@@ -102,16 +103,11 @@ async fn child(turn: &Turn, parent: &Frame, iframe: u32, wanted: Wanted) -> Resu
 /// On a document that has been read before, this is one round trip. It walks again only if a probe finds news.
 async fn facts(turn: &Turn, frame: &Frame, root: Option<u32>, wanted: Wanted) -> Result<Facts> {
     let walk = || frame.call::<Facts>("gather", json!([root, wanted]));
-    let listing = (root.is_none() && !wanted.content).then(|| probes::list_again(turn, frame)).flatten();
-    if listing.is_none() && !wanted.content {
-        probes::find_listeners(turn, frame, root).await?;
-    }
+    let check = if wanted.content { Check::Done } else { listeners::before_walk(turn, frame, root).await? };
     let (walked, roots) = (walk(), probes::roots(frame));
-    let mut news = false;
-    if let Some(listing) = listing {
-        news = probes::update(turn, frame, vec![listing.await]).await?;
-    }
     let facts = walked.await?;
+    let whole = (root.is_none() && !wanted.content).then_some(&*facts.facts);
+    let mut news = listeners::after_walk(turn, frame, check, whole).await?;
     news |= probes::follow(turn, frame, roots.await?).await?;
     if news { walk().await } else { Ok(facts) }
 }

@@ -1,6 +1,6 @@
 //! Snapshots, Markdown, and what an action changed.
 //!
-//! `gather` and `probes` talk to the browser. The agent's facts then go through `records`, and either `layout`,
+//! `gather`, `probes` and `listeners` talk to the browser. The agent's facts then go through `records`, and either `layout`,
 //! `select` and `diff`, or `article` and `markdown`; none of those does any I/O.
 
 mod article;
@@ -10,6 +10,7 @@ mod gather;
 mod history;
 mod layout;
 mod lines;
+mod listeners;
 mod markdown;
 mod paging;
 mod probes;
@@ -34,7 +35,7 @@ use crate::{Done, fault::Result, frame::Frame, turn::Turn};
 #[derive(Default)]
 pub(crate) struct State {
     history: history::History,
-    listeners: probes::Listeners,
+    listeners: listeners::Listeners,
 }
 
 /// Runs the request, if it is for one of the reading tools.

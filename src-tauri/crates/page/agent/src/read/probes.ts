@@ -1,7 +1,7 @@
 // Two facts are hidden from every script world: closed shadow roots, and the page's event listeners. The daemon finds
 // them over CDP (`read/probes.rs`); this says where to look and keeps what it found.
 
-import { all, firstElementChild, isConnected, localName, matches, textContent } from "./dom.ts";
+import { all, attribute, firstElementChild, isConnected, localName, matches, textContent } from "./dom.ts";
 import { CONTROLS, roleOf } from "./roles.ts";
 import { registerShadowRoot, shadowRootOf } from "./shadows.ts";
 
@@ -53,7 +53,7 @@ export function forgetListeners(nodeIds: number[]): boolean {
 }
 
 function listenerMatters(element: Element): boolean {
-  return isConnected(element) && !CONTROLS.has(roleOf(element));
+  return isConnected(element) && attribute(element, "onclick") === null && !CONTROLS.has(roleOf(element));
 }
 
 /** Begins a look at the document. */
