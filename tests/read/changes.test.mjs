@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { startStack } from "../support/stack.mjs";
+import { test } from "node:test";
+import { load, s } from "./fixture.mjs";
 import { refOf, unnumbered } from "./lines.mjs";
 
-let s;
-before(async () => {
-  s = await startStack();
-  await s.open("");
-});
-after(() => s?.stop());
-
-const load = (html) => s.call("page_navigate", { action: "goto", url: s.site.page(html) });
 const button = (script) => `<button id=go onclick='${script}'>Go</button>`;
 const click = async (target = { selector: "#go" }) => (await s.call("page_click", target)).changes;
 const rows = (count) =>

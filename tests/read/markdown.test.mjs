@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { startStack } from "../support/stack.mjs";
+import { test } from "node:test";
+import { load, s } from "./fixture.mjs";
 import { block } from "./lines.mjs";
 
-let s;
-before(async () => {
-  s = await startStack();
-  await s.open("");
-});
-after(() => s?.stop());
-
-const load = (html) => s.call("page_navigate", { action: "goto", url: s.site.page(html) });
 const read = async (options) => (await s.call("page_read", options)).text;
 
 const prose = "Ferns like shade and damp soil, and they ask for little else. ".repeat(5).trim();

@@ -1,12 +1,6 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { startStack } from "../support/stack.mjs";
-
-let s;
-before(async () => {
-  s = await startStack();
-});
-after(() => s?.stop());
+import { test } from "node:test";
+import { s } from "./fixture.mjs";
 
 const SECRET = "tr0ub4dor&3";
 const field = `<input id=p type=password aria-label=Key>`;
@@ -60,4 +54,10 @@ test("nor a short one that is edited while it is revealed, in a closed shadow ro
   const reveal = `new Promise((done) => { onmessage = () => done(); frames[0].postMessage(1, "*") })`;
   await s.call("page_eval", { expression: reveal });
   assert.match((await s.call("page_snapshot")).text, /textbox "Key" \[filled\] \[ref=e\d+\]$/);
+});
+
+test("text that CSS draws as dots is read as dots", async () => {
+  await s.open(`<p style="-webkit-text-security: disc"><b>${SECRET}</b></p>`);
+  await assertHidden(SECRET);
+  assert.equal((await s.call("page_snapshot")).text, `- text: ${"•".repeat(SECRET.length)}`);
 });

@@ -64,7 +64,7 @@ function visit(look: Look, depth: number, nesting: number, facts: Fact[]): void 
     if (isElement(child)) visit(look.child(child), inner, nesting + 1, facts);
     else if (!isText(child)) return;
     else if (!/\S/.test(child.data)) addText(" ");
-    else if (look.shown) addText(child.data.replace(/\s+/g, " "));
+    else if (look.shown) addText((look.masked ? look.transformed(child.data) : child.data).replace(/\s+/g, " "));
   });
   if (spaced) addText(" ");
 }

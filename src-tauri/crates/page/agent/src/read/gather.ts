@@ -3,7 +3,7 @@
 import { fail } from "../fault.ts";
 import { find } from "../target.ts";
 import { gatherContent } from "./content.ts";
-import { all, documentElement } from "./dom.ts";
+import { all, closest, documentElement } from "./dom.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
 import { forgetSuspects } from "./probes.ts";
@@ -67,7 +67,7 @@ export function describe(element: Element): { role: string; name: string } {
   const namer = new Namer();
   const plain = role === "generic" && all(element, "*").length < 20;
   const typedIn =
-    plain && (element.closest("[contenteditable]") || all(element, "input, textarea, [contenteditable]")[0]);
+    plain && (closest(element, "[contenteditable]") || all(element, "input, textarea, [contenteditable]")[0]);
   const name = namer.nameOf(look, role).text || (plain && !typedIn ? namer.contentOf(look) : "");
   return { role, name: scrubber()(name).slice(0, 200).toWellFormed() };
 }

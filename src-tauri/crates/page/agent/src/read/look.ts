@@ -2,6 +2,7 @@
 
 import { attribute, firstChild, hasAttributes, isElement, isText, localName } from "./dom.ts";
 import * as rules from "./rules.ts";
+import { isMasked } from "./secrets.ts";
 import { eachFlatChild, shadowRootOf } from "./shadows.ts";
 import { hasArea } from "./sight.ts";
 
@@ -95,9 +96,15 @@ export class Look {
     return this.tag === "details" && attribute(this.element, "open") === null;
   }
 
+  /** Its text is drawn as dots. */
+  get masked(): boolean {
+    return this.#textTransform() === "masked";
+  }
+
   /** A text of the element as the person sees it. */
   transformed(text: string): string {
     const transform = this.#textTransform();
+    if (transform === "masked") return text.replace(/\S/gu, "•");
     if (transform === "uppercase") return text.toUpperCase();
     if (transform === "lowercase") return text.toLowerCase();
     return transform === "capitalize" ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (c) => c.toUpperCase()) : text;
@@ -127,8 +134,10 @@ export class Look {
   }
 
   #textTransform(): string {
+    if (this.#transform !== undefined) return this.#transform;
     const parent = this.#inherits(rules.TEXT_TRANSFORM);
-    this.#transform ??= parent && parent.#textTransform() === "none" ? "none" : this.#style.textTransform;
+    if (parent && parent.#textTransform() === "none") this.#transform = "none";
+    else this.#transform = isMasked(this.#style) ? "masked" : this.#style.textTransform;
     return this.#transform;
   }
 

@@ -6,6 +6,7 @@ import { all, attribute, matches } from "./dom.ts";
 
 export const VISIBILITY = 1;
 export const CURSOR = 2;
+/** Or masking. */
 export const TEXT_TRANSFORM = 4;
 export const CONTENT_VISIBILITY = 8;
 /** A width or height that may be zero. */
@@ -20,7 +21,7 @@ const DECLARATIONS: [number, RegExp][] = [
   [ANYTHING, /(^| )all:/],
   [VISIBILITY, /(^| )visibility:/],
   [CURSOR, /(^| )cursor:/],
-  [TEXT_TRANSFORM, /(^| )text-transform:/],
+  [TEXT_TRANSFORM, /(^| )(text-transform|-webkit-text-security):/],
   [CONTENT_VISIBILITY, /(^| )content-visibility:/],
   [SIZE, /(^| )((max-)?(width|height|inline-size|block-size): (0(?!\.)|[^;]*[(%])|contain(er|er-type)?:)/],
   [SHRINKING, /(^| )((font|font-size|line-height):[^;]*([ /]0(?!\.)|\()|table-layout:)/],

@@ -63,15 +63,15 @@ export function isSecret(element: Element): boolean {
   return secret || original !== undefined;
 }
 
+/** Whether text in this style is drawn as dots. */
+export function isMasked(style: CSSStyleDeclaration): boolean {
+  return /^(disc|circle|square)$/.test(style.getPropertyValue("-webkit-text-security"));
+}
+
 /** A password may have been revealed before the agent came. */
 function looksSecret(field: Field): boolean {
   if (!/^(text|tel|number|textarea)$/.test(field.type)) return false;
-  if (
-    getComputedStyle(field)
-      .getPropertyValue("-webkit-text-security")
-      .match(/disc|circle|square/)
-  )
-    return true;
+  if (isMasked(getComputedStyle(field))) return true;
   if (field.type !== "text" || !field.value) return false;
   const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"].map((name) => attribute(field, name));
   return labelledAsPassword.has(field) || hints.some(callsPassword);
