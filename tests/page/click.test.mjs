@@ -166,6 +166,7 @@ test("x,y reaches a canvas, and hover shows a menu", async () => {
 const leaves = {
   "at once": () => "go()",
   "by a form": () => "document.forms[0].submit()",
+  "after a hashchange": () => "onhashchange = () => setTimeout(go, 50); location.hash = 'x'",
   "after a timer of 500 ms": () => "setTimeout(go, 500)",
   "after chained timers and a frame": () => "setTimeout(() => requestAnimationFrame(() => setTimeout(go, 50)), 50)",
   "after an interval's third tick": () => "let n = 0; setInterval(() => ++n === 3 && go(), 40)",
@@ -189,6 +190,13 @@ for (const [name, code] of Object.entries(leaves)) {
     assert.deepEqual([navigated, url.replace("?", ""), title], [true, next, "Next"]);
   });
 }
+
+test("follows a javascript: link, and tells why the browser refused a form", async () => {
+  await s.show(`<form><input aria-label=Email required><button id=b>Send</button></form>
+    <a id=a href="javascript:void setTimeout(() => location = '${s.site.page("<title>Next</title>")}', 50)">Old</a>`);
+  assert.match((await s.call("page_click", B)).invalid, /Email.*fill out/);
+  assert.equal((await s.call("page_click", { selector: "#a" })).title, "Next");
+});
 
 test("reports moves within the document, and going back", async () => {
   await s.show(`<a id=b href=#x>Go</a><button id=p onclick="history.pushState(0, '', '/pushed')">P</button>

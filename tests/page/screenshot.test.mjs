@@ -37,6 +37,12 @@ test("pictures its own tab while another is in front", async () => {
     await s.refuses("page_screenshot", args, "INVALID_REQUEST");
 });
 
+test("a still page in the background yields picture after picture", async () => {
+  await s.open(box("green"));
+  for (const args of [{ full: true }, { selector: "#box" }, { full: true }]) await s.call("page_screenshot", args);
+  assert.deepEqual((await shoot({ selector: "#box" })).corners, [GREEN, GREEN]);
+});
+
 test("a full page is scaled for a model, and saved whole by the command line", async () => {
   const tabId = await s.show(`<body style="margin:0;height:3000px;background:linear-gradient(red 50%,green 50%)">`);
   const { height, scale, corners } = await shoot({ full: true });

@@ -2,13 +2,13 @@
 
 import { useChannel } from "./act/effects.ts";
 
-export { abandon, arrived, finish, linger, progress } from "./act/action.ts";
+export { abandon, finish, linger, progress } from "./act/action.ts";
 export { prepareFill, selectionTaken } from "./act/fill.ts";
 export { aimKeys } from "./act/keyboard.ts";
 export { aimAtElement, aimAtPoint, passOut, scrollToElement } from "./act/pointer.ts";
 export { prepareSelect } from "./act/select.ts";
 export { addBytes, beginUpload, endFile, handOver, prepareUpload, uploadInput } from "./act/upload.ts";
-export { boxOut, frameElement, mask, painted, unmask, view } from "./act/view.ts";
+export { boxOut, frameElement, mask, painted, redraw, unmask, view } from "./act/view.ts";
 export { loaded, waitFor } from "./act/wait.ts";
 export * from "./read/index.ts";
 export { elementOf, idOf } from "./refs.ts";

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{
     Tab,
     events::FrameTree,
-    state::{Navigation, Status},
+    state::{Navigation, Stage, Status},
 };
 use crate::{
     debug,
@@ -154,6 +154,7 @@ impl Tab {
             frame.url.clear();
         }
         state.starting.clear();
+        state.seen.stage = Stage::Unknown;
         (state.rendering, state.dialog, state.device) = (false, None, None);
     }
 

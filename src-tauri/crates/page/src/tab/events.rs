@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use tokio::time::Instant;
 
-use super::state::{Chooser, Dialog, Navigation, State};
+use super::state::{Chooser, Dialog, Navigation, Stage, State};
 
 const MAX_REQUESTS: usize = 2_000;
 const MAX_DOWNLOADS: usize = 16;
@@ -109,11 +109,17 @@ impl State {
             },
             "Page.frameStoppedLoading" => {
                 let frame = parse().frame_id;
+                // Loading can end without its events, and a stop can also belong to the former document.
+                if frame == self.main && self.seen.stage != Stage::Loaded {
+                    self.seen.stage = Stage::Unknown;
+                }
                 if self.navigation(&frame) == Navigation::Started {
                     self.seen.stopped |= frame == self.main;
                     self.advance(&frame, Navigation::None);
                 }
             }
+            "Page.domContentEventFired" if session.is_none() => self.seen.stage.reach(Stage::Parsed),
+            "Page.loadEventFired" if session.is_none() => self.seen.stage.reach(Stage::Loaded),
             "Page.javascriptDialogOpening" => self.dialog_opened(parse()),
             "Page.javascriptDialogClosed" => self.dialog = None,
             "Page.windowOpen" => self.seen.opening_window = true,
@@ -197,6 +203,9 @@ impl State {
         self.seen.replaced = true;
         self.seen.arrived = true;
         self.seen.restored = params.r#type == "BackForwardCacheRestore";
+        // Who made a blank page only its agent can tell.
+        let told = !self.seen.restored && !info.url.starts_with("about:");
+        self.seen.stage = if told { Stage::Committed } else { Stage::Unknown };
         self.seen.failure = info.unreachable_url.map(|_| self.seen.failure.take().unwrap_or_default());
         if self.seen.restored { Followup::Restored } else { Followup::Moved }
     }

@@ -100,6 +100,7 @@ pub struct Seen {
     pub replaced: bool,
     /// The main frame committed, or moved within its document, be it to the same URL.
     pub arrived: bool,
+    pub stage: Stage,
     pub stopped: bool,
     pub restored: bool,
     /// Why the main frame's last load failed.
@@ -117,6 +118,25 @@ pub struct Seen {
     /// Requests in flight, with their frames.
     pub requests: HashMap<String, String>,
     pub last_request: Option<Instant>,
+}
+
+/// How far the main frame's new document has loaded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// No events will tell.
+    #[default]
+    Unknown,
+    Committed,
+    Parsed,
+    Loaded,
+}
+
+impl Stage {
+    pub fn reach(&mut self, stage: Self) {
+        if *self != Self::Unknown {
+            *self = stage.max(*self);
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -20,8 +20,6 @@ use crate::{
 const PATIENCE_MS: u32 = 200;
 /// Attempts in a row that saw no frame for a second each.
 const HIDDEN_AFTER: u32 = 3;
-/// The agent's answer and the browser's acknowledgement take different ways, and either may be first.
-const ANSWER_FOLLOWS: Duration = Duration::from_millis(5);
 /// How long requests that only the browser saw are waited for.
 const LONGEST_LINGER: Duration = Duration::from_secs(1);
 /// The page hears of an answer, or runs a script, shortly after the browser reports its end.
@@ -125,6 +123,7 @@ pub struct Outcome {
     pub title: Option<String>,
     pub download: bool,
     pub value: Option<String>,
+    pub invalid: Option<String>,
     /// Why the input was kept from the page.
     pub missed: Option<String>,
     changes: String,
@@ -162,13 +161,8 @@ pub fn send(turn: &Turn, events: Vec<Input>) -> impl Future<Output = Result<()>>
 
 /// Sends the last events of the action that the frame's agent has begun, and waits for what it set off there.
 pub async fn finish(turn: &Turn, frame: &Frame, events: Vec<Input>) -> Result<Outcome> {
-    let acknowledged = send(turn, events);
-    let mut outcome = conclude(frame, async {
-        acknowledged.await?;
-        tokio::time::sleep(ANSWER_FOLLOWS).await;
-        Ok(())
-    })
-    .await?;
+    send(turn, events).await?;
+    let mut outcome = conclude(frame).await?;
     if outcome.missed.is_none() {
         linger(turn, frame, &mut outcome).await?;
     }
@@ -176,25 +170,8 @@ pub async fn finish(turn: &Turn, frame: &Frame, events: Vec<Input>) -> Result<Ou
     Ok(outcome)
 }
 
-/// Like [`finish`], for input whose end the agent cannot recognize, or that has all been acknowledged.
-pub async fn finish_after(turn: &Turn, frame: &Frame, events: Vec<Input>) -> Result<Outcome> {
-    send(turn, events).await?;
-    frame.tell("arrived");
-    finish(turn, frame, Vec::new()).await
-}
-
-/// The agent sees the last event arrive, unless that went elsewhere. Then it is told, once `sent` is over.
-async fn conclude(frame: &Frame, sent: impl Future<Output = Result<()>>) -> Result<Outcome> {
-    let mut finished = std::pin::pin!(frame.call::<Option<Outcome>>("finish", json!([])));
-    let outcome = tokio::select! {
-        biased;
-        outcome = &mut finished => outcome,
-        sent = sent => {
-            sent?;
-            frame.tell("arrived");
-            finished.await
-        }
-    };
+async fn conclude(frame: &Frame) -> Result<Outcome> {
+    let outcome = frame.call::<Option<Outcome>>("finish", json!([])).await;
     let mut outcome = outcome.unless_gone()?.flatten().unwrap_or_default();
     outcome.stretches.push(std::mem::take(&mut outcome.changes));
     Ok(outcome)
@@ -219,7 +196,7 @@ async fn linger(turn: &Turn, frame: &Frame, outcome: &mut Outcome) -> Result<()>
         });
         drop(timeout_at(deadline, answered).await);
         drop(timeout(ANSWER_HANDLED, turn.tab.until(|state| state.seen.navigated.then_some(()))).await);
-        let later = conclude(frame, std::future::pending()).await?;
+        let later = conclude(frame).await?;
         known = later.sent;
         outcome.title = later.title;
         outcome.download |= later.download;

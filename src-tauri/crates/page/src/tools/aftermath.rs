@@ -7,7 +7,7 @@ use sctl_api::{
     ops::page::{ActionResult, Download, LoadState},
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::action::Outcome;
@@ -16,7 +16,7 @@ use crate::{
     fault::{Fault, Fleeting, Result},
     frame::Frame,
     read,
-    tab::state::{Navigation, Seen, State},
+    tab::state::{Navigation, Seen, Stage, State},
     turn::Turn,
 };
 
@@ -57,6 +57,7 @@ pub async fn settle(turn: &Turn, acted: Option<(&Frame, &Outcome)>) -> Result<(A
     }
     let (mut result, location) = describe(turn, title).await;
     if let Some((frame, outcome)) = acted.filter(|(frame, _)| turn.shows(frame)) {
+        result.invalid.clone_from(&outcome.invalid);
         result.changes =
             read::changes(&outcome.stretches.iter().map(|facts| (frame, facts.as_str())).collect::<Vec<_>>());
     }
@@ -83,7 +84,10 @@ pub async fn describe(turn: &Turn, title: String) -> (ActionResult, Location) {
         (tab.options.on_change)();
     }
     let url = location.url.clone();
-    (ActionResult { tab_id: tab.id, url, title, navigated, new_tab_id, download, changes: None }, location)
+    (
+        ActionResult { tab_id: tab.id, url, title, navigated, new_tab_id, download, invalid: None, changes: None },
+        location,
+    )
 }
 
 /// Waits until the main document has reached `state`, following the page if it moves on meanwhile.
@@ -91,6 +95,9 @@ pub async fn load(turn: &Turn, state: LoadState) -> Result<Loaded> {
     let event = if state == LoadState::DomContentLoaded { "domcontentloaded" } else { "load" };
     loop {
         turn.waiting(format!("the page has not reached the load state {event}"));
+        if let Some(loaded) = watch_load(turn, state).await? {
+            return Ok(loaded);
+        }
         let main = turn.any_main().await?;
         let loaded = main.call("loaded", json!([event])).await.unless_gone()?;
         navigation_ended(turn, None).await;
@@ -100,6 +107,26 @@ pub async fn load(turn: &Turn, state: LoadState) -> Result<Loaded> {
             _ => {}
         }
     }
+}
+
+/// The quick way, for a document whose commit was seen: the browser's events tell the state, and no agent is needed.
+async fn watch_load(turn: &Turn, wanted: LoadState) -> Result<Option<Loaded>> {
+    // A page that tampers with this misreports only itself, or fails and is asked through the agent.
+    const ASK: &str = "({title:document.title,status:/^(http|chrome-error)/.test(location.protocol)\
+                       &&performance.getEntriesByType('navigation')[0].responseStatus||undefined})";
+    let tab = &turn.tab;
+    let reached = tab.until(|state| match state.seen.stage {
+        Stage::Unknown => Some(None),
+        Stage::Committed => None,
+        Stage::Parsed if wanted != LoadState::DomContentLoaded => None,
+        Stage::Parsed | Stage::Loaded => Some(state.document(&state.main)),
+    });
+    let Some(document) = reached.await else { return Ok(None) };
+    let asked = tab.send::<Value>(None, "Runtime.evaluate", json!({"expression": ASK, "returnByValue": true}));
+    let loaded = asked.await.ok().and_then(|answer| Loaded::deserialize(&answer["result"]["value"]).ok());
+    let state = tab.state.lock();
+    Ok(loaded
+        .filter(|_| state.document(&state.main) == Some(document) && state.navigation(&state.main) == Navigation::None))
 }
 
 /// Waits until a frame, by default the main one, is not navigating.

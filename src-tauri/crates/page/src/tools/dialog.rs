@@ -89,6 +89,6 @@ async fn resume(turn: &Turn, leaving: bool, action: DialogAction) -> Result<(Act
     };
     let Some(frame) = frame else { return aftermath::settle(turn, None).await };
     action::enter(turn, &frame);
-    let outcome = action::finish_after(turn, &frame, Vec::new()).await?;
+    let outcome = action::finish(turn, &frame, Vec::new()).await?;
     aftermath::settle(turn, Some((&frame, &outcome))).await
 }

@@ -48,14 +48,14 @@ pub async fn run(turn: &Turn, arguments: &PageDrag) -> Result<Done> {
         let Reached { missed, .. } = start.frame.call("progress", json!([])).await?;
         if missed.is_some() {
             dropped.store(true, Ordering::Relaxed);
-            action::finish_after(turn, &start.frame, vec![mouse.released(start.point, 1)]).await?;
+            action::finish(turn, &start.frame, vec![mouse.released(start.point, 1)]).await?;
             action::missed(turn, &mut attempts, missed)?;
             continue;
         }
 
         let release = carry(turn, &start, goal.point, to).await?;
         dropped.store(true, Ordering::Relaxed);
-        let outcome = action::finish_after(turn, &start.frame, release).await?;
+        let outcome = action::finish(turn, &start.frame, release).await?;
         return aftermath::report(turn, Some((&start.frame, &outcome))).await;
     }
 }

@@ -35,6 +35,7 @@ pub async fn run(turn: &Turn, PageEval { expression, r#ref }: &PageEval) -> Resu
 
 /// Also gives the page's title, if that came at no extra cost.
 async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame, Outcome)>)> {
+    aftermath::navigation_ended(turn, None).await;
     let main = turn.main().await?;
     // The browser holds a script back during a navigation, and runs it in whichever page comes of it. No page can
     // forge `location`.

@@ -47,13 +47,12 @@ pub async fn fill(turn: &Turn, PageFill { target, text }: &PageFill) -> Result<D
             let paste = (method == Method::Code || garbled).then_some(text);
             pasted = frame.call("selectionTaken", json!([paste])).await?;
         }
-        let mut outcome = match method {
-            Method::Value => action::finish(turn, &frame, Vec::new()).await?,
-            _ if pasted => action::finish_after(turn, &frame, Vec::new()).await?,
-            _ if text.is_empty() => action::finish_after(turn, &frame, press("Backspace")?).await?,
-            Method::Editor | Method::Code => action::finish_after(turn, &frame, vec![input::insert(text)]).await?,
-            Method::Field => action::finish(turn, &frame, vec![input::insert(text)]).await?,
+        let events = match text.as_str() {
+            _ if pasted || method == Method::Value => Vec::new(),
+            "" => press("Backspace")?,
+            text => vec![input::insert(text)],
         };
+        let mut outcome = action::finish(turn, &frame, events).await?;
         if action::missed(turn, &mut attempts, outcome.missed.take())? {
             continue;
         }

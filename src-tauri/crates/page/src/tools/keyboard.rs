@@ -34,7 +34,7 @@ pub async fn press(turn: &Turn, arguments: &PagePress) -> Result<Done> {
     // A character could be part of a password.
     let key = if chord.held.is_empty() && chord.key.name.len() > 1 { &chord.key.name } else { "a key" };
     action::commit(turn, &frame, FrameUse::Act, format!("Pressed {key} in {label}"))?;
-    let outcome = action::finish_after(turn, &frame, input::chord(&chord, frame.world.mac)).await?;
+    let outcome = action::finish(turn, &frame, input::chord(&chord, frame.world.mac)).await?;
     aftermath::report(turn, Some((&frame, &outcome))).await
 }
 
@@ -70,7 +70,7 @@ pub async fn type_text(turn: &Turn, arguments: &PageType) -> Result<Done> {
                 break;
             }
         }
-        let mut outcome = action::finish_after(turn, &frame, Vec::new()).await?;
+        let mut outcome = action::finish(turn, &frame, Vec::new()).await?;
         if let Some((_, earlier)) = last.filter(|(earlier, _)| earlier.document == frame.document) {
             outcome.stretches.splice(..0, earlier.stretches);
         }

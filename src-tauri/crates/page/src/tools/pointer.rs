@@ -96,7 +96,7 @@ pub async fn hover(turn: &Turn, arguments: &PageHover) -> Result<Done> {
         let aim = aim(turn, &mut attempts, Some(arguments.spot()?), Gesture::new("hover", 0)).await?;
         let Some(events) = approach(turn, &mut attempts, &aim, Mouse::default()).await? else { continue };
         action::commit(turn, &aim.frame, FrameUse::Act, format!("Hovered over {}", aim.label))?;
-        let outcome = action::finish_after(turn, &aim.frame, events).await?;
+        let outcome = action::finish(turn, &aim.frame, events).await?;
         return aftermath::report(turn, Some((&aim.frame, &outcome))).await;
     }
 }
@@ -115,7 +115,7 @@ pub async fn scroll(turn: &Turn, arguments: &PageScroll) -> Result<Done> {
         }
     };
     action::commit(turn, &frame, FrameUse::See, summary)?;
-    let outcome = action::finish_after(turn, &frame, events).await?;
+    let outcome = action::finish(turn, &frame, events).await?;
     aftermath::report(turn, Some((&frame, &outcome))).await
 }
 

@@ -1,6 +1,6 @@
 //! `page_screenshot`.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use sctl_api::{
@@ -9,7 +9,7 @@ use sctl_api::{
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::{
     Undo,
@@ -24,6 +24,7 @@ use crate::{
 };
 
 const PICTURE_WITHIN: Duration = Duration::from_secs(15);
+const REDRAW_AFTER: Duration = Duration::from_millis(60);
 /// Some models refuse a larger image, and with it the rest of the conversation.
 const LONGEST_MCP_SIDE: f64 = 2000.0;
 /// JPEG's limit.
@@ -98,7 +99,7 @@ async fn take(turn: &Turn, arguments: &PageScreenshot) -> Result<Picture> {
     let view: View = main.call("view", json!([])).await?;
     let (params, area) = plan(turn, &main, arguments, &view, element).await?;
     turn.waiting("the browser has made no picture");
-    let base64 = capture(turn, params).await?;
+    let base64 = capture(&main, params).await?;
     // The picture must be of the documents that the gate has seen.
     turn.allow(&main, FrameUse::See)?;
     if turn.hidden_frames().iter().any(|id| !masked.contains(id)) {
@@ -156,13 +157,16 @@ async fn plan(
     Ok((params, Area { width: width / zoom, height: height / zoom, ..area }))
 }
 
-async fn capture(turn: &Turn, mut params: Value) -> Result<String> {
+async fn capture(main: &Frame, mut params: Value) -> Result<String> {
     #[derive(Deserialize)]
     struct Captured {
         data: String,
     }
     loop {
-        let captured = timeout(PICTURE_WITHIN, turn.tab.send(None, "Page.captureScreenshot", params.clone())).await;
+        let captured = tokio::select! {
+            captured = timeout(PICTURE_WITHIN, main.send("Page.captureScreenshot", params.clone())) => captured,
+            never = keep_drawing(main) => match never {},
+        };
         let data = match captured {
             Ok(Ok(Captured { data })) if !data.is_empty() => data,
             Ok(Err(Fault::Failed(error))) if !error.message.contains("Unable to capture") => return Err(error.into()),
@@ -178,6 +182,16 @@ async fn capture(turn: &Turn, mut params: Value) -> Result<String> {
             return Err(Code::PayloadTooLarge.error(message).into());
         }
         params["optimizeForSpeed"] = false.into();
+    }
+}
+
+/// In a background tab the browser can sit on a picture until the page draws another, which a still page never does.
+async fn keep_drawing(main: &Frame) -> Infallible {
+    let mut wait = REDRAW_AFTER;
+    loop {
+        sleep(wait).await;
+        main.tell("redraw");
+        wait *= 2;
     }
 }
 

@@ -64,7 +64,7 @@ pub async fn run(turn: &Turn, PageUpload { target, files }: &PageUpload) -> Resu
         Err(Fault::Failed(error)) if error.message.contains("Not allowed") => copy(&frame, files, bytes).await?,
         other => drop(other?),
     }
-    let outcome = action::finish_after(turn, &frame, Vec::new()).await?;
+    let outcome = action::finish(turn, &frame, Vec::new()).await?;
     aftermath::report(turn, Some((&frame, &outcome))).await
 }
 

@@ -102,6 +102,9 @@ pub struct ActionResult {
     pub new_tab_id: Option<TabId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub download: Option<Download>,
+    /// The field for which the browser's own validation stopped a form, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invalid: Option<String>,
     /// What appeared, vanished or changed, in lines like a snapshot's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,

@@ -1,7 +1,7 @@
 // One action at a time: begun when its target is ready, finished when what it set off has run.
 
-import { collectChanges, describe, watchChanges } from "../read/index.ts";
-import { later, pause } from "./clock.ts";
+import { collectChanges, describe, isSecret, watchChanges } from "../read/index.ts";
+import { later } from "./clock.ts";
 import { Effects } from "./effects.ts";
 
 /** The longest timer that an action waits for. */
@@ -27,6 +27,8 @@ export interface Outcome {
   changes: string;
   sent: number;
   download: boolean;
+  /** Why the browser's own validation stopped a form. */
+  invalid?: string;
   value?: string;
   /** The input was kept from the page, because it would have gone elsewhere. */
   missed?: string;
@@ -45,8 +47,8 @@ export class Action {
   readonly effects: Effects;
   readonly #plan: Plan;
   readonly #guards = new AbortController();
-  readonly #arrival = Promise.withResolvers<void>();
   readonly #over = new AbortController();
+  #refused: HTMLInputElement | undefined;
   #outcome: Promise<Outcome> | undefined;
 
   constructor(plan: Plan) {
@@ -55,6 +57,11 @@ export class Action {
     this.#plan = plan;
     watchChanges(plan.target);
     this.effects = new Effects(plan.horizon ?? HORIZON_MS, plan.causes);
+    this.guard(["invalid"], ({ target }) => {
+      const field = target as HTMLInputElement;
+      // The browser also sends this when a script only asks, but it focuses the field only when it refuses a form.
+      if (field.form && !field.form.noValidate) this.#refused ??= field;
+    });
     later(() => this.stop(), ABANDONED_AFTER_MS, this.#over.signal);
   }
 
@@ -64,11 +71,7 @@ export class Action {
     for (const type of types) addEventListener(type, (event) => event.isTrusted && listener(event), options);
   }
 
-  arrived(): void {
-    this.#arrival.resolve();
-  }
-
-  /** Asked again after a dialog, it gives the same outcome. */
+  /** For when the input has arrived. Asked again after a dialog, it gives the same outcome. */
   finish(): Promise<Outcome> {
     this.#outcome ??= this.#conclude();
     return this.#outcome;
@@ -78,7 +81,6 @@ export class Action {
     this.#over.abort();
     this.#guards.abort();
     this.effects.stop();
-    this.arrived();
   }
 
   async #conclude(): Promise<Outcome> {
@@ -87,19 +89,18 @@ export class Action {
       if (perform) {
         this.effects.heat();
         perform();
-      } else {
-        await this.#arrival.promise;
       }
-      // The last event's task is still running.
-      await pause();
       this.#guards.abort();
       if (!this.missed && !this.#over.signal.aborted) {
         await follow?.();
         await this.effects.settle();
       }
+      const field = this.#refused;
+      const stopped = field && field === document.activeElement && !isSecret(field);
+      const invalid = stopped ? `${labelOf(field)}: ${field.validationMessage.slice(0, 200)}` : undefined;
       const { sent, download } = this.effects;
       const changes = current === this ? collectChanges() : "";
-      return { title: document.title, changes, sent, download, value: readBack?.(), missed: this.missed };
+      return { title: document.title, changes, sent, download, invalid, value: readBack?.(), missed: this.missed };
     } finally {
       this.stop();
     }
@@ -119,7 +120,6 @@ export function labelOf(element: Element): string {
 }
 
 export const finish = (): Promise<Outcome> | undefined => current?.finish();
-export const arrived = (): void => current?.arrived();
 
 export function progress(): Partial<Pick<Action, "hovered" | "typed" | "blurred" | "missed">> {
   const { hovered, typed, blurred, missed } = current ?? {};

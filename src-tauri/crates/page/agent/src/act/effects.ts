@@ -9,6 +9,8 @@ const SLACK_MS = 60;
 /** Frames and messages come in endless chains, of which only the start matters. */
 const MOST_FRAMES = 3;
 const MOST_MESSAGES = 20;
+/** Enough for the promise chains that an event of the agent's own sets off. */
+const MICROTASK_TURNS = 50;
 const XHR_EVENTS = ["readystatechange", "load", "error"];
 
 interface Work {
@@ -55,11 +57,15 @@ export class Effects {
     const options = { capture: true, passive: true, signal: this.#over.signal };
     for (const type of causes) addEventListener(type, (event) => event.isTrusted && this.heat(), options);
     addEventListener(`${channel}:report`, (event) => this.#hear(String((event as CustomEvent).detail)), options);
-    addEventListener("popstate", () => this.#ran("traversal"), options);
-    const noteDownload = (event: Event) => {
+    addEventListener("popstate", () => this.#ran("history"), options);
+    const noteNavigation = (event: Event) => {
+      // `hashchange` comes in a task of its own.
+      if (this.#hot) this.#outlastQueue();
       this.download ||= typeof (event as { downloadRequest?: unknown }).downloadRequest === "string";
     };
-    (window as { navigation?: EventTarget }).navigation?.addEventListener("navigate", noteDownload, options);
+    (window as { navigation?: EventTarget }).navigation?.addEventListener("navigate", noteNavigation, options);
+    const isScriptLink = (step: EventTarget) => step instanceof HTMLAnchorElement && step.protocol === "javascript:";
+    addEventListener("click", (event) => event.composedPath().some(isScriptLink) && this.#outlastQueue(), options);
     dispatchEvent(new Event(`${channel}:on`));
   }
 
@@ -67,7 +73,7 @@ export class Effects {
   heat(firstTimer?: number): void {
     if (this.#hot) return;
     this.#hot = { firstTimer: firstTimer ?? nextTimerNumber(), timers: new Set() };
-    later(() => this.#held || this.#cool());
+    later(() => this.#cool());
   }
 
   /** Counts everything as the action's doing, from when the last action ended until `settle`. */
@@ -77,8 +83,10 @@ export class Effects {
   }
 
   async settle(): Promise<void> {
-    if (this.#held) this.#cool();
+    // After input, Chrome holds every task back until its next frame, so none is waited for without need.
+    for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
     this.#held = false;
+    this.#cool();
     const began = performance.now();
     const cap = began + 2 * this.#horizon;
     while (!this.#over.signal.aborted) {
@@ -101,7 +109,7 @@ export class Effects {
   }
 
   #cool(): void {
-    if (!this.#hot || this.#over.signal.aborted) return;
+    if (!this.#hot || this.#held || this.#pending.has("queue") || this.#over.signal.aborted) return;
     this.#unseenTimers ||= nextTimerNumber() - this.#hot.firstTimer - 1 > this.#hot.timers.size;
     this.#hot = undefined;
     this.#wake();
@@ -140,23 +148,38 @@ export class Effects {
     } else if (report === "frame" && this.#frames < MOST_FRAMES) {
       this.#pending.set(key, {});
     } else if (report === "traversal") {
-      this.#pending.set("traversal", {});
+      this.#pending.set("history", {});
     } else if (report === "message" && this.#messages < MOST_MESSAGES) {
-      // Ours arrives after the page's.
-      const mine = `m${++this.#messages}`;
-      const { port1, port2 } = new MessageChannel();
-      this.#pending.set(mine, {});
-      port1.onmessage = () => {
-        port1.close();
-        this.#ran(mine);
-      };
-      port2.postMessage(0);
+      this.#afterQueue(`m${++this.#messages}`);
     }
+  }
+
+  /** Stays hot through the tasks that the browser has queued, and that nothing announces. */
+  #outlastQueue(): void {
+    if (this.#pending.has("queue")) return;
+    this.#pending.set("queue", {});
+    // They are queued once the event is over.
+    later(() => this.#afterQueue("queue"));
+  }
+
+  #afterQueue(key: string): void {
+    const { port1, port2 } = new MessageChannel();
+    this.#pending.set(key, {});
+    port1.onmessage = () => {
+      port1.close();
+      this.#ran(key);
+      this.#cool();
+    };
+    port2.postMessage(0);
   }
 
   #ran(key: string): void {
     const work = this.#pending.get(key);
-    if (!work) return;
+    if (!work) {
+      // One of the page's own timers, so the action's task is over.
+      if (/^[tf]/.test(key)) this.#cool();
+      return;
+    }
     if (work.period === undefined) this.#pending.delete(key);
     else work.due = performance.now() + work.period;
     if (key.startsWith("f") && !this.#hot) this.#frames++;

@@ -144,7 +144,6 @@ function begin(element: HTMLElement, host: HTMLElement, method: Method, text: st
         plain.select();
     } else began ||= event.type === "beforeinput";
   });
-  if (plain && text) action.guard(["input"], () => action.arrived());
 }
 
 export function announce(element: Element): void {

@@ -226,7 +226,6 @@ function guard(action: Action, first: Element, gesture: Gesture, target?: Target
         action.missed = "the element is not stable (it keeps being replaced)";
         blocked = true;
       }
-      if (presses >= gesture.presses && gesture.kind === "click") action.arrived();
     }
     if (blocked) suppress(event);
   });

@@ -18,6 +18,8 @@ interface Box {
 /** If the daemon goes away, hidden frames come back after this long. */
 const MASKED_AT_MOST_MS = 60_000;
 
+const REDRAW_MS = 50;
+
 let unmasking: (() => void)[] = [];
 
 const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
@@ -74,6 +76,11 @@ export function mask(frame: number): void {
 
 export async function painted(): Promise<void> {
   await nextFrame().then(nextFrame);
+}
+
+/** Makes the page draw again, no differently. */
+export function redraw(): void {
+  document.documentElement?.animate({ opacity: [1, 0.9999] }, REDRAW_MS);
 }
 
 export function unmask(): void {
