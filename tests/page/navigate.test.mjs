@@ -75,7 +75,7 @@ test("each load state waits for what it should", async () => {
   s.site.route("/stream", (_, response) =>
     response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n"),
   );
-  const inner = `<script>setTimeout(() => fetch("${s.slow(600)}").then(() => parent.postMessage(0, "*")), 150)</script>`;
+  const inner = `<script>fetch("${s.slow(700)}").then(() => parent.postMessage(0, "*"))</script>`;
   const busy = `<script>new EventSource("/stream"); fetch("/stream?unread"); onmessage = () => document.title = "idle"</script>`;
   assert.equal((await s.goto(s.site.page(busy + s.frame(inner, "b.test")), { wait: "networkidle" })).title, "idle");
   await s.call("page_wait", { load: "networkidle" });

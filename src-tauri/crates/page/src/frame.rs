@@ -215,11 +215,9 @@ async fn install(tab: &Tab, id: &str, session: Option<&str>, document: u64) -> R
         execution_context_id: i64,
     }
     #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
     struct Hello {
         instance: u32,
         origin: String,
-        url_origin: String,
         mac: bool,
     }
     // A symbol, because elements with an id become globals of an isolated world too.
@@ -243,8 +241,8 @@ async fn install(tab: &Tab, id: &str, session: Option<&str>, document: u64) -> R
     let mut state = tab.state.lock();
     let frame = state.frames.get_mut(id).filter(|frame| frame.document == document).ok_or(Fault::Gone)?;
     let agent = agent.checked()?.object_id.ok_or(Fault::Gone)?;
-    let Hello { instance, origin, url_origin, mac } = hello.parse()?;
-    let world = World { context, agent, origin, url_origin, mac };
+    let Hello { instance, origin, mac } = hello.parse()?;
+    let world = World { context, agent, origin, mac };
     frame.enter(world.clone(), instance);
     Ok(world)
 }

@@ -16,9 +16,9 @@ export { identify } from "./target.ts";
 
 const [instance = 0] = crypto.getRandomValues(new Uint32Array(1));
 
-export function hello(channel: string): { instance: number; origin: string; urlOrigin: string; mac: boolean } {
+export function hello(channel: string): { instance: number; origin: string; mac: boolean } {
   useChannel(channel);
-  return { instance, origin: self.origin, urlOrigin: location.origin, mac: navigator.platform.startsWith("Mac") };
+  return { instance, origin: self.origin, mac: navigator.platform.startsWith("Mac") };
 }
 
 export const title = (): string => document.title;

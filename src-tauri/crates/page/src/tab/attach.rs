@@ -150,7 +150,7 @@ impl Tab {
     fn forget_sessions(&self) {
         let mut state = self.state.lock();
         for frame in state.frames.values_mut() {
-            (frame.session, frame.world, frame.navigation) = Default::default();
+            (frame.session, frame.world, frame.own_world, frame.navigation) = Default::default();
             frame.url.clear();
         }
         state.starting.clear();

@@ -32,6 +32,7 @@ struct Params {
     redirect_response: Option<serde::de::IgnoredAny>,
     error_text: String,
     navigation_type: String,
+    context: Value,
 }
 
 #[derive(Deserialize)]
@@ -122,6 +123,7 @@ impl State {
             "Page.loadEventFired" if session.is_none() => self.seen.stage.reach(Stage::Loaded),
             "Page.javascriptDialogOpening" => self.dialog_opened(parse()),
             "Page.javascriptDialogClosed" => self.dialog = None,
+            "Runtime.executionContextCreated" => return self.world_created(session, &parse().context),
             "Page.windowOpen" => self.seen.opening_window = true,
             "Page.downloadWillBegin" => {
                 let params = parse();
@@ -248,6 +250,17 @@ impl State {
         for id in frames.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.remove(&id);
         }
+    }
+
+    fn world_created(&mut self, session: Option<&str>, context: &Value) -> Followup {
+        let about = &context["auxData"];
+        if session.is_none()
+            && about["isDefault"] == true
+            && let Some(frame) = about["frameId"].as_str().and_then(|id| self.frames.get_mut(id))
+        {
+            frame.own_world = context["uniqueId"].as_str().map(Into::into);
+        }
+        Followup::Ignore
     }
 
     fn dialog_opened(&mut self, params: Params) {

@@ -49,6 +49,8 @@ pub struct FrameState {
     /// A number that no other document of this tab has had.
     pub document: u64,
     pub loader: String,
+    /// The page's own world, by a name that no other document has had.
+    pub own_world: Option<String>,
     pub world: Option<World>,
     pub navigation: Navigation,
     /// Which agent gave out the numbers in `refs`.
@@ -61,8 +63,6 @@ pub struct World {
     pub context: i64,
     pub agent: String,
     pub origin: String,
-    /// `location.origin`, which differs from the document's own for `about:` and sandboxed ones.
-    pub url_origin: String,
     /// The browser runs on macOS.
     pub mac: bool,
 }

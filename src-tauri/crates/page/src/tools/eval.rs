@@ -37,16 +37,11 @@ pub async fn run(turn: &Turn, PageEval { expression, r#ref }: &PageEval) -> Resu
 async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame, Outcome)>)> {
     aftermath::navigation_ended(turn, None).await;
     let main = turn.main().await?;
-    // The browser holds a script back during a navigation, and runs it in whichever page comes of it. No page can
-    // forge `location`.
-    let mut moved = format!("location.origin!=={}", json!(main.world.url_origin));
-    if main.world.url_origin == "null" {
-        // All blank pages have the same `location`, even one that belongs to an extension.
-        moved += "||(self.origin+'').slice(0,17)==='chrome-extension:'";
-    }
-    let elsewhere = &turn.tab.channel;
+    // The browser holds a script back during a navigation, and would run it in whichever page comes of that.
+    let world = own_world(turn, &main).await?;
     let params = json!({
-        "expression": format!("if({moved})throw {elsewhere:?};{expression}"),
+        "expression": expression,
+        "uniqueContextId": world,
         // As in the console: `await` works, and a name can be declared again.
         "replMode": true,
         "awaitPromise": true,
@@ -59,12 +54,13 @@ async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame,
     let title = || main.call::<String>("title", json!([]));
     // The title is read behind the script, which has ended by then unless it waits.
     let mut told = (!expression.contains("await")).then(title);
-    let evaluation = evaluated.await?;
-    let thrown = evaluation.exception_details.as_ref().and_then(|details| details.exception.as_ref());
-    if thrown.is_some_and(|thrown| thrown.value == **elsewhere) && !main.is_current() {
-        turn.progress.lock().acted = false;
-        return Err(Fault::Gone);
-    }
+    let evaluation = match evaluated.await {
+        Err(Fault::Failed(error)) if error.message.contains("uniqueContextId") => {
+            turn.progress.lock().acted = false;
+            return Err(Fault::Gone);
+        }
+        other => other?,
+    };
     let result = returned(evaluation)?;
     let value = match &result.object_id {
         Some(object) if result.r#type == "symbol" => {
@@ -83,6 +79,18 @@ async fn in_page(turn: &Turn, expression: &str) -> Result<(Value, Option<(Frame,
     let mut outcome = Outcome::default();
     outcome.title = told.await.unless_gone()?;
     Ok((value, Some((main, outcome))))
+}
+
+async fn own_world(turn: &Turn, main: &Frame) -> Result<String> {
+    let known = || {
+        let state = turn.tab.state.lock();
+        state.frames.get(&main.id).filter(|frame| frame.document == main.document)?.own_world.clone()
+    };
+    if known().is_none() {
+        // A page without scripts has no world until one is needed.
+        main.send::<Value>("Runtime.evaluate", json!({"expression": "0"})).await?;
+    }
+    known().ok_or(Fault::Gone)
 }
 
 async fn on_element(turn: &Turn, expression: &str, reference: &str) -> Result<Value> {

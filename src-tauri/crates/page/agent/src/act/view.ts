@@ -80,7 +80,7 @@ export async function painted(): Promise<void> {
 
 /** Makes the page draw again, no differently. */
 export function redraw(): void {
-  document.documentElement?.animate({ opacity: [1, 0.9999] }, REDRAW_MS);
+  document.documentElement?.animate({ clipPath: ["inset(-1e6px)", "inset(-2e6px)"] }, REDRAW_MS);
 }
 
 export function unmask(): void {
