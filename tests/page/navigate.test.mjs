@@ -21,6 +21,7 @@ test("goes to a page, back, forward and again, and refs expire", async () => {
   await s.goto(two);
   assert.equal((await go("back")).title, "One");
   await s.refuses("page_click", { ref }, "STALE_REF");
+  assert.equal(await s.value("location.href"), one);
   assert.equal((await go("forward")).url, two);
   await s.value("mark = 1");
   assert.equal((await go("reload")).httpStatus, 200);

@@ -124,6 +124,7 @@ impl State {
             "Page.javascriptDialogOpening" => self.dialog_opened(parse()),
             "Page.javascriptDialogClosed" => self.dialog = None,
             "Runtime.executionContextCreated" => return self.world_created(session, &parse().context),
+            "Runtime.executionContextsCleared" if session.is_none() => self.early_worlds.clear(),
             "Page.windowOpen" => self.seen.opening_window = true,
             "Page.downloadWillBegin" => {
                 let params = parse();
@@ -192,7 +193,9 @@ impl State {
             self.remove(&former);
         }
         self.frame(&info.id, info.parent_id.as_deref(), session);
+        let own_world = self.early_worlds.remove(&info.id);
         if let Some(frame) = self.replace(&info.id, session) {
+            frame.own_world = own_world;
             frame.url = info.full_url();
             frame.loader = info.loader_id;
         }
@@ -254,11 +257,13 @@ impl State {
 
     fn world_created(&mut self, session: Option<&str>, context: &Value) -> Followup {
         let about = &context["auxData"];
-        if session.is_none()
-            && about["isDefault"] == true
-            && let Some(frame) = about["frameId"].as_str().and_then(|id| self.frames.get_mut(id))
+        if let (None, Some(true), Some(id), Some(world)) =
+            (session, about["isDefault"].as_bool(), about["frameId"].as_str(), context["uniqueId"].as_str())
         {
-            frame.own_world = context["uniqueId"].as_str().map(Into::into);
+            match self.frames.get_mut(id) {
+                Some(frame) if frame.own_world.is_none() => frame.own_world = Some(world.into()),
+                _ => drop(self.early_worlds.insert(id.into(), world.into())),
+            }
         }
         Followup::Ignore
     }

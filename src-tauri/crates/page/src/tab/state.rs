@@ -26,6 +26,8 @@ pub struct State {
     pub frames: HashMap<String, FrameState>,
     /// Child sessions that do not report their frames yet.
     pub starting: HashSet<String>,
+    /// By frame, the worlds that were announced ahead of their documents, as one from the back/forward cache is.
+    pub(super) early_worlds: HashMap<String, String>,
     pub title: String,
     pub dialog: Option<Dialog>,
     /// The frame whose action the open dialog has interrupted.
@@ -197,6 +199,7 @@ impl State {
         if self.frames.remove(id).is_some() {
             self.seen.requests.retain(|_, frame| frame != id);
             self.seen.fetches.remove(id);
+            self.early_worlds.remove(id);
             self.remove_children(id);
         }
     }
