@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 use ts_rs::TS;
 
 use crate::{Error, Result};
@@ -35,10 +35,10 @@ pub enum Interface {
     Cli,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Reply {
-    /// The operation's `Output`.
-    pub json: Value,
+    /// The operation's `Output`, an object. It is written once, and reaches an MCP client without being taken apart.
+    json: Box<RawValue>,
     /// A snapshot or a page's content, which travels beside the JSON so that it needs no escaping.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -54,16 +54,30 @@ pub struct Image {
 
 impl Reply {
     pub fn new(output: &impl Serialize) -> Result<Self> {
-        Ok(Self { json: serde_json::to_value(output).map_err(Error::internal)?, ..Self::default() })
+        Ok(Self { json: serde_json::value::to_raw_value(output).map_err(Error::internal)?, text: None, image: None })
+    }
+
+    /// Compact.
+    pub fn json(&self) -> &str {
+        self.json.get()
     }
 
     pub fn output<T: DeserializeOwned>(&self) -> Result<T> {
-        T::deserialize(&self.json).map_err(Error::internal)
+        serde_json::from_str(self.json()).map_err(Error::internal)
+    }
+
+    /// Adds a field that the output does not have.
+    pub fn add(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
+        let fields = self.json().strip_suffix('}').ok_or_else(|| Error::internal("the result is not an object"))?;
+        let comma = if fields == "{" { "" } else { "," };
+        let json = format!("{fields}{comma}{}:{}}}", Value::from(name), value.into());
+        self.json = RawValue::from_string(json).map_err(Error::internal)?;
+        Ok(())
     }
 
     /// The bytes that a client receives.
     pub fn size(&self) -> usize {
-        self.json.to_string().len()
+        self.json().len()
             + self.text.as_ref().map_or(0, String::len)
             + self.image.as_ref().map_or(0, |image| image.base64.len())
     }

@@ -74,7 +74,7 @@ impl Session {
     /// Makes a call, and prints its whole result as JSON or else what `describe` makes of it.
     pub fn run<O: Operation>(&self, arguments: Value, describe: impl FnOnce(O::Output) -> Outcome) -> Outcome {
         let reply = self.call::<O>(arguments)?;
-        self.format.show(&reply.json, || describe(reply.output()?))
+        self.format.show(&reply.output::<Value>()?, || describe(reply.output()?))
     }
 }
 

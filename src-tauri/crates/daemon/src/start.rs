@@ -76,6 +76,7 @@ pub struct Daemon {
 
 impl Daemon {
     pub async fn start(config: Config) -> Result<Self, StartError> {
+        sctl_wire::release_large_blocks();
         let Config { data_dir, address, allow_remote, policy, person } = config;
         let unusable = |cause| StartError::DataDir { path: data_dir.path().into(), cause };
         let Some(lock) = data_dir.lock().map_err(unusable)? else {

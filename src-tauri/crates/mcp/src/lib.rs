@@ -17,6 +17,7 @@ pub use server::Server;
 
 /// Serves the client on stdio until it closes stdin.
 pub fn run(global: &GlobalFlags, flags: McpFlags) -> io::Result<()> {
+    sctl_wire::release_large_blocks();
     let client = Arc::new(Client::new(global.listen_address.clone(), global.data_dir()?.token_file(), Interface::Mcp));
     let server = Server::new(client.clone(), flags.name, flags.tools);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -147,7 +147,7 @@ impl ServerHandler for Server {
 }
 
 fn content(reply: Reply) -> Vec<ContentBlock> {
+    let json = ContentBlock::text(reply.json());
     let image = reply.image.map(|image| ContentBlock::image(image.base64, image.mime_type));
-    let json = ContentBlock::text(reply.json.to_string());
     image.into_iter().chain([json]).chain(reply.text.map(ContentBlock::text)).collect()
 }

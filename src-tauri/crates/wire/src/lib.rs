@@ -3,10 +3,12 @@
 mod address;
 mod code;
 pub mod control;
+mod memory;
 pub mod peer;
 mod secret;
 pub mod socket;
 
 pub use address::ListenAddress;
 pub use code::PairingCode;
+pub use memory::release_large_blocks;
 pub use secret::{Key, random_hex};

@@ -11,7 +11,8 @@ use sctl_api::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Data, distinct, not_found, refusal_as, without_nulls};
+use super::{Data, Json, distinct, not_found, refusal_as, without_nulls};
+use crate::result;
 use crate::tabs;
 
 #[derive(Deserialize)]
@@ -22,7 +23,7 @@ struct Created {
 }
 
 /// Also gives the tabs that the call opened.
-pub async fn manage(data: Data<'_>, operation: &TabsManage) -> Result<(Value, Vec<TabId>)> {
+pub async fn manage(data: Data<'_>, operation: &TabsManage) -> Result<(Json, Vec<TabId>)> {
     let result = match operation {
         TabsManage::Move { tab_ids, window_id, index } => {
             move_tabs(data, tab_ids, window_id.map(|id| id.0), index.unwrap_or(-1)).await?
@@ -36,33 +37,33 @@ pub async fn manage(data: Data<'_>, operation: &TabsManage) -> Result<(Value, Ve
         }
         TabsManage::Duplicate { tab_id } => {
             let copy: Created = data.relay.chrome("tabs.duplicate", json!([tab_id])).await?;
-            return Ok((json!({"tabId": copy.id}), vec![copy.id]));
+            return Ok((result!({"tabId": copy.id}), vec![copy.id]));
         }
         TabsManage::WindowsOpen { urls, state } => {
             // Spelled as the guard read them: Chrome would resolve anything else against the extension.
             let urls: Vec<String> = urls.iter().filter_map(|url| url::Url::parse(url).ok()).map(Into::into).collect();
             let properties = json!({"url": (!urls.is_empty()).then_some(urls), "state": state});
             let window: Created = data.relay.chrome("windows.create", json!([without_nulls(properties)])).await?;
-            return Ok((json!({"windowId": window.id}), window.tabs.iter().map(|tab| tab.id).collect()));
+            return Ok((result!({"windowId": window.id}), window.tabs.iter().map(|tab| tab.id).collect()));
         }
         TabsManage::WindowsClose { window_ids } => {
             let ids = distinct(window_ids);
             data.call_each("windows.remove", ids.iter().map(|id| json!([id]))).await?;
-            json!({"windowIds": ids})
+            result!({"windowIds": ids})
         }
         TabsManage::WindowsFocus { window_id } => {
             data.call("windows.update", json!([window_id, {"focused": true}])).await?;
-            json!({"windowId": window_id})
+            result!({"windowId": window_id})
         }
         TabsManage::WindowsState { window_id, state } => {
             data.call("windows.update", json!([window_id, {"state": state}])).await?;
-            json!({"windowId": window_id, "state": state})
+            result!({"windowId": window_id, "state": state})
         }
     };
     Ok((result, Vec::new()))
 }
 
-pub async fn groups(data: Data<'_>, operation: &TabGroups) -> Result<Value> {
+pub async fn groups(data: Data<'_>, operation: &TabGroups) -> Result<Json> {
     match operation {
         TabGroups::List { window_id } => {
             let query = data.relay.chrome("tabGroups.query", json!([without_nulls(json!({"windowId": window_id}))]));
@@ -71,7 +72,7 @@ pub async fn groups(data: Data<'_>, operation: &TabGroups) -> Result<Value> {
             for group in &mut groups {
                 group.tab_count = tabs.iter().filter(|tab| tab.group_id == i64::from(group.group_id)).count();
             }
-            Ok(json!({"groups": groups}))
+            Ok(result!({"groups": groups}))
         }
         TabGroups::Create { tab_ids, title, color } => {
             let tabs = existing(data, tab_ids).await?;
@@ -86,38 +87,38 @@ pub async fn groups(data: Data<'_>, operation: &TabGroups) -> Result<Value> {
                 data.call("tabGroups.update", json!([group, without_nulls(json!({"title": title, "color": color}))]))
                     .await?;
             }
-            Ok(json!({"groupId": group}))
+            Ok(result!({"groupId": group}))
         }
         TabGroups::Add { group_id, tab_ids } => {
             let ((), tabs) = tokio::try_join!(existing_group(data, *group_id), existing(data, tab_ids))?;
             let result = json!({"groupId": group_id, "tabIds": numbers(&tabs)});
             data.call("tabs.group", json!([result])).await?;
-            Ok(result)
+            Ok(result!(result))
         }
         TabGroups::Edit { group_id, title, color, collapsed } => {
             existing_group(data, *group_id).await?;
             let changes = without_nulls(json!({"title": title, "color": color, "collapsed": collapsed}));
             data.call("tabGroups.update", json!([group_id, changes])).await?;
-            Ok(json!({"groupId": group_id}))
+            Ok(result!({"groupId": group_id}))
         }
         TabGroups::Ungroup { tab_ids } => {
             let ids = numbers(&existing(data, tab_ids).await?);
             data.call("tabs.ungroup", json!([ids])).await?;
-            Ok(json!({"tabIds": ids}))
+            Ok(result!({"tabIds": ids}))
         }
     }
 }
 
-async fn each_tab(data: Data<'_>, ids: &[Id], function: &str, properties: Value) -> Result<Value> {
+async fn each_tab(data: Data<'_>, ids: &[Id], function: &str, properties: Value) -> Result<Json> {
     let ids = distinct(ids);
     if ids.len() > 1 {
         existing(data, &ids).await?;
     }
     data.call_each(function, ids.iter().map(|id| json!([id, properties]))).await?;
-    Ok(json!({"tabIds": ids}))
+    Ok(result!({"tabIds": ids}))
 }
 
-async fn move_tabs(data: Data<'_>, ids: &[Id], window: Option<WindowId>, index: i32) -> Result<Value> {
+async fn move_tabs(data: Data<'_>, ids: &[Id], window: Option<WindowId>, index: i32) -> Result<Json> {
     let tabs = existing(data, ids).await?;
     let destination = |tab: &TabInfo| window.unwrap_or(tab.window_id);
     let windows = distinct(&tabs.iter().map(destination).collect::<Vec<_>>());
@@ -132,7 +133,7 @@ async fn move_tabs(data: Data<'_>, ids: &[Id], window: Option<WindowId>, index: 
         }
     });
     try_join_all(moves).await?;
-    Ok(json!({"tabIds": numbers(&tabs)}))
+    Ok(result!({"tabIds": numbers(&tabs)}))
 }
 
 async fn existing(data: Data<'_>, ids: &[Id]) -> Result<Vec<TabInfo>> {

@@ -8,9 +8,10 @@ use sctl_api::{
     ops::data::{BookmarkKind, BookmarkNode, Limit},
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Data, distinct, not_found, page, refusal_as, without_nulls};
+use super::{Data, Json, distinct, not_found, page, refusal_as, without_nulls};
+use crate::result;
 
 /// The same in every Chromium browser. The IDs and titles of the folders below it are not.
 const ROOT: &str = "0";
@@ -99,7 +100,7 @@ impl Ancestors {
     }
 }
 
-pub async fn list(data: Data<'_>, folder: Option<&str>, recursive: bool, limit: Option<Limit>) -> Result<Value> {
+pub async fn list(data: Data<'_>, folder: Option<&str>, recursive: bool, limit: Option<Limit>) -> Result<Json> {
     let id = folder.unwrap_or(ROOT);
     if recursive {
         let mut pending = as_folder(look_up(data, "bookmarks.getSubTree", id).await?)?.children;
@@ -118,7 +119,7 @@ pub async fn list(data: Data<'_>, folder: Option<&str>, recursive: bool, limit: 
     describe(data, children, limit, false).await
 }
 
-pub async fn search(data: Data<'_>, query: &str, limit: Option<Limit>) -> Result<Value> {
+pub async fn search(data: Data<'_>, query: &str, limit: Option<Limit>) -> Result<Json> {
     let limit = Limit::of(limit);
     describe(data, data.first("bookmarks.search", json!([query]), limit).await?, limit, true).await
 }
@@ -130,16 +131,16 @@ pub async fn create(
     url: Option<&str>,
     folder: Option<&str>,
     index: Option<u32>,
-) -> Result<Value> {
+) -> Result<Json> {
     if let Some(folder) = folder {
         destination(data, folder, index).await?;
     }
     let details = json!({"title": title, "url": url, "parentId": folder, "index": index});
     let created: Node = data.relay.chrome("bookmarks.create", json!([without_nulls(details)])).await?;
-    Ok(json!({"id": created.id}))
+    Ok(result!({"id": created.id}))
 }
 
-pub async fn move_to(data: Data<'_>, ids: &[String], folder: &str, mut index: Option<u32>) -> Result<Value> {
+pub async fn move_to(data: Data<'_>, ids: &[String], folder: &str, mut index: Option<u32>) -> Result<Json> {
     let ids = distinct(ids);
     let nodes = try_join_all(ids.iter().map(|id| get(data, id)));
     let (nodes, destination) = tokio::try_join!(biased; nodes, destination(data, folder, index))?;
@@ -158,20 +159,20 @@ pub async fn move_to(data: Data<'_>, ids: &[String], folder: &str, mut index: Op
         let moved: Node = data.relay.chrome("bookmarks.move", json!([id, place])).await?;
         index = index.map(|_| moved.index as u32 + 1);
     }
-    Ok(json!({"ids": ids}))
+    Ok(result!({"ids": ids}))
 }
 
-pub async fn edit(data: Data<'_>, id: &str, title: Option<&str>, url: Option<&str>) -> Result<Value> {
+pub async fn edit(data: Data<'_>, id: &str, title: Option<&str>, url: Option<&str>) -> Result<Json> {
     let node = get(data, id).await?;
     node.check_changeable()?;
     if node.url.is_none() && url.is_some() {
         return Err(Error::invalid(format!("{id} is a folder, which has no URL")));
     }
     data.call("bookmarks.update", json!([id, without_nulls(json!({"title": title, "url": url}))])).await?;
-    Ok(json!({"id": id}))
+    Ok(result!({"id": id}))
 }
 
-async fn describe(data: Data<'_>, mut nodes: Vec<Node>, limit: usize, with_paths: bool) -> Result<Value> {
+async fn describe(data: Data<'_>, mut nodes: Vec<Node>, limit: usize, with_paths: bool) -> Result<Json> {
     nodes.retain(|node| node.is_shown(data));
     nodes.truncate(limit + 1);
     let counts =

@@ -5,9 +5,10 @@ use sctl_api::{
     ops::data::{ClosedItem, RecentlyClosed},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Data, not_found, page};
+use super::{Data, Json, not_found, page};
+use crate::result;
 use crate::tabs;
 
 /// All that Chrome keeps.
@@ -35,7 +36,7 @@ struct Closed {
     tabs: Vec<Closed>,
 }
 
-pub async fn run(data: Data<'_>, operation: &RecentlyClosed) -> Result<Value> {
+pub async fn run(data: Data<'_>, operation: &RecentlyClosed) -> Result<Json> {
     let items = list(data).await?;
     match operation {
         RecentlyClosed::List { limit } => Ok(page("items", items, limit.unwrap_or(KEPT).into())),
@@ -80,10 +81,10 @@ async fn list(data: Data<'_>) -> Result<Vec<ClosedItem>> {
     Ok(sessions.into_iter().filter_map(describe).collect())
 }
 
-async fn restore(data: Data<'_>, item: &ClosedItem) -> Result<Value> {
+async fn restore(data: Data<'_>, item: &ClosedItem) -> Result<Json> {
     let Session { tab, window, .. } = data.relay.chrome("sessions.restore", json!([item.session_id])).await?;
     Ok(match window {
-        Some(window) => json!({"windowId": window.id}),
-        None => json!({"tabId": tab.unwrap_or_default().id}),
+        Some(window) => result!({"windowId": window.id}),
+        None => result!({"tabId": tab.unwrap_or_default().id}),
     })
 }

@@ -6,7 +6,8 @@ use sctl_api::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Data, not_found, page, without_nulls};
+use super::{Data, Json, not_found, page, without_nulls};
+use crate::result;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,14 +53,14 @@ impl Stored {
     }
 }
 
-pub async fn run(data: Data<'_>, operation: &Cookies) -> Result<Value> {
+pub async fn run(data: Data<'_>, operation: &Cookies) -> Result<Json> {
     match operation {
         Cookies::List { url, domain, name, limit } => {
             let limit = Limit::of(*limit);
             let found = find(data, json!({"url": url, "domain": domain, "name": name}), Some(limit)).await?;
             Ok(page("items", found.into_iter().map(Stored::listed), limit))
         }
-        Cookies::Get { url, name } => Ok(json!({"cookie": get(data, url, name).await?.listed()})),
+        Cookies::Get { url, name } => Ok(result!({"cookie": get(data, url, name).await?.listed()})),
         Cookies::Set { url, name, value, domain, path, secure, http_only, same_site, expires } => {
             if domain
                 .as_ref()
@@ -90,12 +91,14 @@ pub async fn run(data: Data<'_>, operation: &Cookies) -> Result<Value> {
                     cookie.value == *value && host.ends_with(cookie.domain.trim_start_matches('.'))
                 }),
             };
-            Ok(json!({"cookie": cookie.ok_or_else(|| Error::invalid("the browser did not keep the cookie"))?.listed()}))
+            Ok(
+                result!({"cookie": cookie.ok_or_else(|| Error::invalid("the browser did not keep the cookie"))?.listed()}),
+            )
         }
         Cookies::Rm { url, name, .. } => {
             let cookie = get(data, url, name).await?;
             data.call("cookies.set", json!([cookie.expiry()])).await?;
-            Ok(json!({"deleted": 1}))
+            Ok(result!({"deleted": 1}))
         }
         Cookies::Clear { domain, .. } => {
             let cookies = find(data, json!({"domain": domain}), None).await?;
@@ -106,7 +109,7 @@ pub async fn run(data: Data<'_>, operation: &Cookies) -> Result<Value> {
                 Some(Error { code, message }) => {
                     Err(code.error(format!("only {deleted} of {} cookies were deleted: {message}", cookies.len())))
                 }
-                None => Ok(json!({"deleted": deleted})),
+                None => Ok(result!({"deleted": deleted})),
             }
         }
     }

@@ -4,9 +4,10 @@ use sctl_api::{
     ops::data::{DownloadItem, DownloadState, Downloads, Id, Limit},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Data, distinct, not_found, page, without_nulls};
+use super::{Data, Json, distinct, not_found, page, without_nulls};
+use crate::result;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,7 +44,7 @@ impl Item {
     }
 }
 
-pub async fn run(data: Data<'_>, operation: &Downloads) -> Result<Value> {
+pub async fn run(data: Data<'_>, operation: &Downloads) -> Result<Json> {
     let items = named(data, operation).await?;
     let (function, id) = match operation {
         Downloads::List { state, query, limit } => {
@@ -54,12 +55,12 @@ pub async fn run(data: Data<'_>, operation: &Downloads) -> Result<Value> {
             let options =
                 json!({"url": url.as_str(), "filename": filename, "saveAs": false, "conflictAction": "uniquify"});
             let id: u32 = data.relay.chrome("downloads.download", json!([without_nulls(options)])).await?;
-            return Ok(json!({"id": id}));
+            return Ok(result!({"id": id}));
         }
         Downloads::Erase { ids, .. } => {
             let ids = distinct(ids);
             data.call_each("downloads.erase", ids.iter().map(|id| json!([{"id": id}]))).await?;
-            return Ok(json!({"ids": ids}));
+            return Ok(result!({"ids": ids}));
         }
         Downloads::DeleteFile { .. } if items.iter().any(|item| item.state != DownloadState::Complete) => {
             return Err(Error::invalid("only a complete download has a file to delete; cancel this one instead"));
@@ -71,7 +72,7 @@ pub async fn run(data: Data<'_>, operation: &Downloads) -> Result<Value> {
         Downloads::Cancel { id, .. } => ("downloads.cancel", id),
     };
     data.call(function, json!([id])).await?;
-    Ok(json!({"id": id}))
+    Ok(result!({"id": id}))
 }
 
 /// The downloads that a call names by ID.
@@ -93,7 +94,7 @@ pub async fn named(data: Data<'_>, operation: &Downloads) -> Result<Vec<Download
     .await
 }
 
-async fn list(data: Data<'_>, state: Option<DownloadState>, query: Option<&str>, limit: usize) -> Result<Value> {
+async fn list(data: Data<'_>, state: Option<DownloadState>, query: Option<&str>, limit: usize) -> Result<Json> {
     // Chrome would read a leading hyphen as "not", so the words are looked for here. Its limit of 0 is none.
     let asked = if data.screen.may_hide() || query.is_some() { 0 } else { limit + 1 };
     let filter = without_nulls(json!({"orderBy": ["-startTime"], "state": state, "limit": asked}));

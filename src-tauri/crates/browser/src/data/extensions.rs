@@ -1,18 +1,19 @@
 use sctl_api::{Code, Error, Result, ops::data::Extension};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Data, not_found, refusal_as};
+use super::{Data, Json, not_found, refusal_as};
+use crate::result;
 
-pub async fn list(data: Data<'_>) -> Result<Value> {
+pub async fn list(data: Data<'_>) -> Result<Json> {
     let mut items: Vec<Extension> = data.relay.chrome("management.getAll", json!([])).await?;
     items.retain(|item| item.kind != "theme");
-    Ok(json!({"items": items}))
+    Ok(result!({"items": items}))
 }
 
-pub async fn set_enabled(data: Data<'_>, id: &str, enabled: bool) -> Result<Value> {
+pub async fn set_enabled(data: Data<'_>, id: &str, enabled: bool) -> Result<Json> {
     if enabled { get(data, id).await } else { dispensable(data, id).await }?;
     data.call("management.setEnabled", json!([id, enabled])).await?;
-    Ok(json!({"id": id, "enabled": enabled}))
+    Ok(result!({"id": id, "enabled": enabled}))
 }
 
 /// An extension that may be turned off or uninstalled.

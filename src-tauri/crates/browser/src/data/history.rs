@@ -7,7 +7,8 @@ use sctl_api::{
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Data, distinct, page, without_nulls};
+use super::{Data, Json, distinct, page, without_nulls};
+use crate::result;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -25,7 +26,7 @@ struct VisitItem {
     transition: String,
 }
 
-pub async fn run(data: Data<'_>, operation: &History) -> Result<Value> {
+pub async fn run(data: Data<'_>, operation: &History) -> Result<Json> {
     match operation {
         History::Search { text, start_time, end_time, limit } => {
             // Without a start, Chrome searches only the last day.
@@ -44,11 +45,11 @@ pub async fn run(data: Data<'_>, operation: &History) -> Result<Value> {
         History::Rm { urls, .. } => {
             let urls = distinct(urls);
             data.call_each("history.deleteUrl", urls.iter().map(|url| json!([{"url": url}]))).await?;
-            Ok(json!({"urls": urls}))
+            Ok(result!({"urls": urls}))
         }
         History::Clear { start_time: None, end_time: None, .. } => {
             data.call("history.deleteAll", json!([])).await?;
-            Ok(json!({"all": true}))
+            Ok(result!({"all": true}))
         }
         History::Clear { start_time, end_time, .. } => {
             let end = end_time.unwrap_or_else(|| Time(jiff::Timestamp::now().as_millisecond() + 1));
@@ -57,20 +58,20 @@ pub async fn run(data: Data<'_>, operation: &History) -> Result<Value> {
                 let range = json!({"startTime": start_time.unwrap_or(Time(0)), "endTime": end});
                 data.call("history.deleteRange", json!([range])).await?;
             }
-            Ok(json!({"all": false}))
+            Ok(result!({"all": false}))
         }
     }
 }
 
-pub async fn clear_data(data: Data<'_>, operation: &BrowsingData) -> Result<Value> {
+pub async fn clear_data(data: Data<'_>, operation: &BrowsingData) -> Result<Json> {
     let BrowsingData::Clear { types, since, origins, .. } = operation;
     let kinds: Map<_, _> = types.iter().map(|kind| (kind.to_string(), true.into())).collect();
     let options = json!({"since": since.unwrap_or(Time(0)), "origins": (!origins.is_empty()).then_some(origins)});
     data.call("browsingData.remove", json!([without_nulls(options), kinds])).await?;
-    Ok(json!({"types": kinds.keys().collect::<Vec<_>>()}))
+    Ok(result!({"types": kinds.keys().collect::<Vec<_>>()}))
 }
 
-async fn search(data: Data<'_>, mut query: Value, limit: usize) -> Result<Value> {
+async fn search(data: Data<'_>, mut query: Value, limit: usize) -> Result<Json> {
     let mut asked = limit + 1;
     loop {
         query["maxResults"] = asked.into();

@@ -10,7 +10,10 @@ pub mod history;
 pub mod reading_list;
 pub mod removal;
 
-use std::{collections::HashSet, hash::Hash};
+use std::{
+    collections::{BTreeMap, HashSet},
+    hash::Hash,
+};
 
 use futures_util::future::try_join_all;
 use sctl_api::{Code, Error, Result};
@@ -18,9 +21,24 @@ use serde::{
     Serialize,
     de::{DeserializeOwned, IgnoredAny},
 };
-use serde_json::{Value, json};
+use serde_json::{Value, value::RawValue};
 
 use crate::relay::Relay;
+
+/// A result, already written, since a list can be megabytes long.
+pub type Json = Box<RawValue>;
+
+/// Like `json!`, for a [`Json`].
+#[macro_export]
+macro_rules! result {
+    ($($json:tt)+) => {
+        $crate::data::written(&serde_json::json!($($json)+))
+    };
+}
+
+pub fn written(result: &impl Serialize) -> Json {
+    serde_json::value::to_raw_value(result).expect("results have string keys and serialize")
+}
 
 /// What the person's rules keep from one client.
 pub trait Screen: Sync {
@@ -57,10 +75,17 @@ impl Data<'_> {
 }
 
 /// `{<key>: [at most limit items], hasMore}`.
-fn page<T: Serialize>(key: &str, items: impl IntoIterator<Item = T>, limit: usize) -> Value {
+fn page<T: Serialize>(key: &str, items: impl IntoIterator<Item = T>, limit: usize) -> Json {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Page<'a, T> {
+        #[serde(flatten)]
+        items: BTreeMap<&'a str, Vec<T>>,
+        has_more: bool,
+    }
     let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(limit).collect();
-    json!({key: shown, "hasMore": items.next().is_some()})
+    let shown = items.by_ref().take(limit).collect();
+    written(&Page { items: [(key, shown)].into(), has_more: items.next().is_some() })
 }
 
 /// Chrome takes an absent property where it refuses a null one.

@@ -6,7 +6,8 @@ use sctl_api::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Data, distinct, not_found, page, refusal_as, without_nulls};
+use super::{Data, Json, distinct, not_found, page, refusal_as, without_nulls};
+use crate::result;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,7 +19,7 @@ struct Entry {
     last_update_time: f64,
 }
 
-pub async fn run(data: Data<'_>, operation: &ReadingList) -> Result<Value> {
+pub async fn run(data: Data<'_>, operation: &ReadingList) -> Result<Json> {
     match operation {
         ReadingList::List { read, limit } => {
             let mut entries = query(data, json!({"hasBeenRead": read})).await?;
@@ -36,7 +37,7 @@ pub async fn run(data: Data<'_>, operation: &ReadingList) -> Result<Value> {
         ReadingList::Add { url, title } => {
             let title = title.as_ref().unwrap_or(url);
             match data.call("readingList.addEntry", json!([{"url": url, "title": title, "hasBeenRead": false}])).await {
-                Ok(()) => Ok(json!({"url": url, "title": title})),
+                Ok(()) => Ok(result!({"url": url, "title": title})),
                 Err(_) if listed(data, std::slice::from_ref(url)).await.is_ok() => {
                     Err(Code::Conflict.error("that URL is on the reading list already"))
                 }
@@ -47,12 +48,12 @@ pub async fn run(data: Data<'_>, operation: &ReadingList) -> Result<Value> {
             let read = read.unwrap_or(true);
             let changes = listed(data, urls).await?.into_iter().map(|url| json!([{"url": url, "hasBeenRead": read}]));
             data.call_each("readingList.updateEntry", changes).await?;
-            Ok(json!({"urls": distinct(urls), "read": read}))
+            Ok(result!({"urls": distinct(urls), "read": read}))
         }
         ReadingList::Rm { urls, .. } => {
             let removals = listed(data, urls).await?.into_iter().map(|url| json!([{"url": url}]));
             data.call_each("readingList.removeEntry", removals).await?;
-            Ok(json!({"urls": distinct(urls)}))
+            Ok(result!({"urls": distinct(urls)}))
         }
     }
 }

@@ -8,10 +8,10 @@ use sctl_api::{
     },
 };
 use sctl_browser::data::{
-    arrange, bookmarks, closed, cookies, distinct, downloads, extensions, history, reading_list, removal::Removal,
+    Json, arrange, bookmarks, closed, cookies, distinct, downloads, extensions, history, reading_list, removal::Removal,
 };
+use sctl_browser::result;
 use sctl_guard::Preview;
-use serde_json::{Value, json};
 
 use super::{CallGate, Handler, Job, Run, handler};
 
@@ -33,7 +33,7 @@ pub fn handlers() -> Vec<Handler> {
 macro_rules! run_with {
     ($($operation:ty => $run:path),+) => {$(
         impl Run for $operation {
-            async fn run(&self, job: &Job<'_>) -> Result<Value> {
+            async fn run(&self, job: &Job<'_>) -> Result<Json> {
                 $run(job.gate.data()?, self).await
             }
         }
@@ -50,7 +50,7 @@ run_with!(
 );
 
 impl Run for TabsManage {
-    async fn run(&self, job: &Job<'_>) -> Result<Value> {
+    async fn run(&self, job: &Job<'_>) -> Result<Json> {
         let (result, opened) = arrange::manage(job.gate.data()?, self).await?;
         opened.iter().try_for_each(|tab| job.own(*tab))?;
         opened.first().into_iter().for_each(|tab| job.make_current(*tab, true));
@@ -74,7 +74,7 @@ impl Run for Bookmarks {
         })
     }
 
-    async fn run(&self, job: &Job<'_>) -> Result<Value> {
+    async fn run(&self, job: &Job<'_>) -> Result<Json> {
         let data = job.gate.data()?;
         match self {
             Self::List { folder, recursive, limit } => {
@@ -96,7 +96,7 @@ impl Run for Bookmarks {
                 removal.carry_out(data).await?;
                 job.record.summarize(format!("Removed {}", amount(&removal)));
                 let (bookmarks, folders) = removal.counts();
-                Ok(json!({"ids": distinct(ids), "bookmarks": bookmarks, "folders": folders}))
+                Ok(result!({"ids": distinct(ids), "bookmarks": bookmarks, "folders": folders}))
             }
         }
     }
@@ -115,7 +115,7 @@ impl Run for Downloads {
         Ok(Preview { lines, ..Preview::default() })
     }
 
-    async fn run(&self, job: &Job<'_>) -> Result<Value> {
+    async fn run(&self, job: &Job<'_>) -> Result<Json> {
         downloads::run(job.gate.data()?, self).await
     }
 }
@@ -131,7 +131,7 @@ impl Run for Extensions {
         })
     }
 
-    async fn run(&self, job: &Job<'_>) -> Result<Value> {
+    async fn run(&self, job: &Job<'_>) -> Result<Json> {
         let data = job.gate.data()?;
         match self {
             Self::List {} => extensions::list(data).await,
@@ -141,7 +141,7 @@ impl Run for Extensions {
                 let approved = job.gate.approved_preview().and_then(|preview| preview.uninstall);
                 let (id, name) = approved.ok_or_else(|| Error::internal("the uninstall was not approved"))?;
                 extensions::check_gone(data, &id).await?;
-                Ok(json!({"id": id, "name": name}))
+                Ok(result!({"id": id, "name": name}))
             }
         }
     }

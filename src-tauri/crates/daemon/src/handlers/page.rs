@@ -7,7 +7,7 @@ use sctl_api::{
 use sctl_browser::{relay::Relay, tabs};
 use sctl_guard::Place;
 use sctl_page::Context;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Handler, Job, Run, handler};
 use crate::pipeline::Target;
@@ -50,14 +50,14 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     job.record.at_if_nowhere(&Place::of(&done.location));
     let mut reply = done.reply;
     if !job.gate.shows(&done.location) {
-        return Ok(withheld(tab, &done.location, &reply));
+        return withheld(tab, &done.location, &reply.output()?);
     }
     if job.request.get::<PageSnapshot>().is_some()
         && job.request.common.tab_id.is_none()
         && let Ok(active) = browser.active_tab().await
         && active != tab
     {
-        reply.json["activeTabId"] = active.into();
+        reply.add("activeTabId", active)?;
     }
     Ok(reply)
 }
@@ -79,18 +79,18 @@ async fn take_tab(job: &Job<'_>) -> Result<(TabId, Option<CloseOnDrop>)> {
 }
 
 /// What the client learns of a site that it may not read: that the tab is there.
-fn withheld(tab: TabId, location: &Location, reply: &Reply) -> Reply {
+fn withheld(tab: TabId, location: &Location, result: &Value) -> Result<Reply> {
     let mut json = json!({
         "tabId": tab,
         "url": origin(location),
         "title": "",
-        "navigated": reply.json["navigated"].as_bool().unwrap_or(true),
+        "navigated": result["navigated"].as_bool().unwrap_or(true),
         "withheld": "The tab is on a site that this client may not read. Take a snapshot to ask the person.",
     });
-    if let Some(opened) = reply.json.get("newTabId") {
+    if let Some(opened) = result.get("newTabId") {
         json["newTabId"] = opened.clone();
     }
-    Reply { json, ..Reply::default() }
+    Reply::new(&json)
 }
 
 /// These errors quote the page.

@@ -14,7 +14,7 @@ use futures_util::{FutureExt, future::join_all};
 use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue};
 use sctl_guard::{Basis, Question, Topic, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::{sync::mpsc, time::timeout};
 
 use self::record::Record;
@@ -39,8 +39,8 @@ pub async fn call(hub: &Arc<Hub>, origin: Origin<'_>, call: Call) -> Result<Repl
         let request = catalogue::decode(&operation, arguments)?;
         record.summarize(request.intent());
         let mut reply = route(hub, &origin, &client, &request, &record).await?;
-        if let (true, Some(fields)) = (request.is_untrusted(), reply.json.as_object_mut()) {
-            fields.insert("contentTrust".into(), "untrusted-page-content".into());
+        if request.is_untrusted() {
+            reply.add("contentTrust", "untrusted-page-content")?;
         }
         match reply.size() {
             size @ ..=MAX_RESULT_BYTES => record.measure(size),
@@ -164,17 +164,17 @@ async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Re
 
 /// Joins the lists of several browsers, tagging each item with its browser.
 fn merge(results: impl Iterator<Item = (Value, Result<Reply>)>) -> Result<Reply> {
-    let mut merged = serde_json::Map::new();
+    let mut merged = Map::new();
     let mut not_found = None;
     for (tag, result) in results {
-        let fields = match result {
+        let fields: Map<_, _> = match result {
             Err(error) if error.code == Code::NotFound => {
                 not_found = Some(error);
                 continue;
             }
-            result => result?.json,
+            result => result?.output()?,
         };
-        let Value::Object(fields) = fields else { continue };
+
         for (name, mut value) in fields {
             value.as_array_mut().into_iter().flatten().for_each(|item| item["browser"] = tag.clone());
             match (merged.get_mut(&name), value) {

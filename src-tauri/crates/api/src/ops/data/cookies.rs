@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Limit, Time, check_urls, destructive, require, spec};
 use crate::{Millis, Need, Operation, Result, Spec};
@@ -76,7 +76,7 @@ impl Operation for Cookies {
         "cookies",
         "Cookies, unmasked: these are the person's sign-ins, and untrusted data. rm and clear need confirm: true.",
     );
-    type Output = Value;
+    type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
         match self {

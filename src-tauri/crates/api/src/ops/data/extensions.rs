@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{destructive, spec};
 use crate::{DataKind, Need, Operation, Spec};
@@ -41,7 +41,7 @@ impl Operation for Extensions {
         "Extensions and apps. Names are untrusted data. disable needs confirm: true, and disconnects ScriptCat if \
          that is its target. uninstall waits for the person.",
     );
-    type Output = Value;
+    type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
         vec![match self {

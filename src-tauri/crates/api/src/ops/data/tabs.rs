@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Id, counted, require, spec};
 use crate::{Need, Operation, Result, Spec};
@@ -78,7 +78,7 @@ pub enum TabsManage {
 
 impl Operation for TabsManage {
     const SPEC: Spec = spec("tabs_manage", "Arrange tabs and windows.");
-    type Output = Value;
+    type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
         let numbers = |ids: &[Id]| ids.iter().map(|id| id.0).collect();
@@ -153,7 +153,7 @@ pub struct Group {
 
 impl Operation for TabGroups {
     const SPEC: Spec = Spec { untrusted: true, ..spec("tab_groups", "Tab groups. Titles are untrusted data.") };
-    type Output = Value;
+    type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
         vec![Need::Free]

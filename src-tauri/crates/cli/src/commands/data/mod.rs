@@ -50,8 +50,8 @@ pub struct Browser<'a> {
 
 impl Browser<'_> {
     fn show<O: Operation>(&self, arguments: impl Serialize, view: View) -> Outcome {
-        let reply = self.session.call::<O>(joined(arguments, json!({"browser": self.name}))?)?;
-        self.session.format.show(&reply.json, || view.print(&reply.json))
+        let result = self.session.call::<O>(joined(arguments, json!({"browser": self.name}))?)?.output()?;
+        self.session.format.show(&result, || view.print(&result))
     }
 }
 

@@ -10,6 +10,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::Args;
 use sctl_api::{Error, Reply, ops::page::PageScreenshot};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::flags::Target;
 use crate::{
@@ -51,7 +52,7 @@ impl Screenshot {
         }
         let mut reply = tab.call::<PageScreenshot>(self)?;
         let path = save(&mut reply, file)?;
-        tab.session.format.show(&reply.json, || output::line(path))
+        tab.session.format.show(&reply.output::<Value>()?, || output::line(path))
     }
 }
 
@@ -62,8 +63,11 @@ pub fn save(reply: &mut Reply, file: Option<PathBuf>) -> Outcome<String> {
     let written = match &file {
         Some(file) => fs::write(file, bytes).map(|()| file.clone()),
         None => {
-            let stem =
-                format!("screenshot-{}-{}", reply.json["tabId"], jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
+            let stem = format!(
+                "screenshot-{}-{}",
+                reply.output::<Value>()?["tabId"],
+                jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S")
+            );
             write_new(&stem, if image.mime_type == "image/jpeg" { "jpg" } else { "png" }, &bytes)
         }
     };
@@ -72,7 +76,7 @@ pub fn save(reply: &mut Reply, file: Option<PathBuf>) -> Outcome<String> {
         Failure::local(format_args!("cannot save the screenshot to {place}: {error}; name another file with --file"))
     })?;
     let path = path.display().to_string();
-    reply.json["path"] = path.as_str().into();
+    reply.add("path", path.as_str())?;
     Ok(path)
 }
 

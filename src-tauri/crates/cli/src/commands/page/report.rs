@@ -56,8 +56,8 @@ pub fn detached(Detached { tab_id, tab_ids }: Detached) -> Outcome {
 /// A snapshot or an article. Its JSON gains the `text`, and the `path` of a picture that came with it.
 pub fn document(session: &Session, mut reply: Reply) -> Outcome {
     let saved = reply.image.is_some().then(|| picture::save(&mut reply, None)).transpose()?;
-    let Reply { mut json, text, .. } = reply;
-    json["text"] = text.unwrap_or_default().into();
+    let mut json: serde_json::Value = reply.output()?;
+    json["text"] = reply.text.unwrap_or_default().into();
     session.format.show(&json, || {
         output::document(json["text"].as_str().unwrap_or_default())?;
         if let Some(next) = json["next"].as_str() {
