@@ -35,7 +35,7 @@ impl Cdp {
     pub fn run(self, session: &Session) -> Outcome {
         let Verb::Send { method, params, tab } = self.verb;
         let reply = tab.on(session).call::<CdpSend>(json!({"method": method, "params": params}))?;
-        Format::Json.show(&reply.json, || Ok(()))
+        Format::Json.show(&reply.output::<serde_json::Value>()?, || Ok(()))
     }
 }
 

@@ -33,7 +33,7 @@ impl Run for CdpSend {
     async fn run(&self, job: &Job<'_>) -> Result<Map<String, Value>> {
         let filter = RawCdp { rules: &job.gate.screen().rules, client: job.client() };
         filter.check(&self.method, &self.params)?;
-        let mut result = page::run_in_engine(job).await?.json;
+        let mut result = page::run_in_engine(job).await?.output()?;
         filter.redact(&self.method, &mut result);
         serde_json::from_value(result).map_err(Error::internal)
     }
