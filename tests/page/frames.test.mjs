@@ -78,6 +78,13 @@ test("a frame that jumps under the arriving pointer gets no click", async () => 
   await s.logged();
 });
 
+test("a cover that the pointer's arrival in a frame brings up gets no click", async () => {
+  const inner = `<button onmouseover="parent.host.hidden = false">Pay</button>`;
+  await s.show(`${s.frame(inner, "a.test")}<div id=host hidden>${COVER}</div>`);
+  await s.timesOut("page_click", { ref: await s.ref('"Pay"') }, /obscured by div#veil/);
+  await s.logged();
+});
+
 test("x,y, the wheel and Tab reach into a cross-site frame", async () => {
   const inner = `<body style="margin:0;height:3000px" onclick="f.value = event.clientX + ',' + event.clientY"><input id=f aria-label=Inner>`;
   await s.show(

@@ -80,7 +80,7 @@ impl Frame {
     /// The frame's present document. This asks no gate.
     pub async fn open(tab: &Arc<Tab>, id: &str) -> Result<Self> {
         let started = tab.until(|state| match state.frames.get(id) {
-            None => Some(None),
+            None => state.starting.is_empty().then_some(None),
             Some(frame) if frame.session.as_ref().is_some_and(|session| state.starting.contains(session)) => None,
             Some(frame) => Some(Some((frame.session.clone(), frame.document, frame.world.clone()))),
         });

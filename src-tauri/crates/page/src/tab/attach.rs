@@ -153,6 +153,7 @@ impl Tab {
             (frame.session, frame.world, frame.own_world, frame.navigation) = Default::default();
             frame.url.clear();
         }
+        state.children.clear();
         state.starting.clear();
         state.seen.stage = Stage::Unknown;
         (state.rendering, state.dialog, state.device) = (false, None, None);
@@ -181,6 +182,18 @@ impl Tab {
         self.state.lock().adopt(session, &answer.frame_tree);
         debug::listen(self, session);
         Ok(())
+    }
+
+    /// A page from the back/forward cache announces no frames, and its sessions may have begun before it was there.
+    pub(super) fn adopt_again(&self) {
+        let children = {
+            let state = &mut *self.state.lock();
+            state.starting.extend(state.children.iter().cloned());
+            state.children.clone()
+        };
+        for session in children.into_iter().map(Some).chain([None]) {
+            self.adopt_later(session);
+        }
     }
 
     pub(super) fn adopt_later(&self, session: Option<String>) {

@@ -243,11 +243,13 @@ impl State {
             frame.session = session.map(Into::into);
         }
         self.seen.requests.retain(|_, frame| *frame != target.target_id);
+        self.children.insert(params.session_id.clone());
         self.starting.insert(params.session_id.clone());
         Followup::StartSession(params.session_id)
     }
 
     fn session_ended(&mut self, session: &str) {
+        self.children.remove(session);
         self.starting.remove(session);
         let frames = self.frames.iter().filter(|(_, frame)| frame.session.as_deref() == Some(session));
         for id in frames.map(|(id, _)| id.clone()).collect::<Vec<_>>() {

@@ -137,7 +137,7 @@ impl Listener for Tab {
                     Followup::Wake => {}
                     Followup::Moved => (self.options.on_change)(),
                     Followup::Restored => {
-                        self.adopt_later(None);
+                        self.adopt_again();
                         (self.options.on_change)();
                     }
                     Followup::StartSession(session) => {

@@ -24,6 +24,8 @@ pub struct State {
     pub status: Status,
     pub main: String,
     pub frames: HashMap<String, FrameState>,
+    /// The sessions of frames in other processes.
+    pub children: HashSet<String>,
     /// Child sessions that do not report their frames yet.
     pub starting: HashSet<String>,
     /// By frame, the worlds that were announced ahead of their documents, as one from the back/forward cache is.

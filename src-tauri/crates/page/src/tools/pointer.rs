@@ -59,6 +59,8 @@ pub struct Aim {
     pub point: Point,
     pub label: String,
     editable: bool,
+    /// The frames around it, each with its `<iframe>` and the point inside that.
+    passages: Vec<(Frame, u32, Point)>,
 }
 
 pub async fn click(turn: &Turn, arguments: &PageClick) -> Result<Done> {
@@ -141,6 +143,7 @@ pub async fn aim(turn: &Turn, attempts: &mut Attempts, spot: Option<Spot<'_>>, g
 
         let mut point = sighting.point;
         let mut inner = frame.id.clone();
+        let mut passages = Vec::new();
         while let Some((parent, iframe)) = frame::owner(&turn.tab, &inner).await? {
             // Scrolling again in the frame may help, so the parent is not given long.
             let attempt = parent.call("passOut", json!([iframe, point, attempts.patience() / 4])).await?;
@@ -148,9 +151,10 @@ pub async fn aim(turn: &Turn, attempts: &mut Attempts, spot: Option<Spot<'_>>, g
                 refusals += 1;
                 continue 'attempt;
             };
+            passages.push((parent.clone(), iframe, point));
             (point, inner) = (outer, parent.id);
         }
-        return Ok(Aim { frame, point, label: sighting.label, editable: sighting.editable });
+        return Ok(Aim { frame, point, label: sighting.label, editable: sighting.editable, passages });
     }
 }
 
@@ -183,6 +187,12 @@ pub async fn approach(
     }
     turn.allow(&aim.frame, FrameUse::Act)?;
     action::send(turn, events).await?;
+    for (parent, iframe, point) in &aim.passages {
+        let attempt = parent.call("passOut", json!([iframe, point, 0])).await?;
+        if attempts.note::<Point>(turn, attempt)?.is_none() {
+            return Ok(None);
+        }
+    }
     let Reached { hovered, .. } = aim.frame.call("progress", json!([])).await?;
     if hovered {
         return Ok(Some(Vec::new()));

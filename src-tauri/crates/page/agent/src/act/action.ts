@@ -3,6 +3,7 @@
 import { collectChanges, describe, isSecret, watchChanges } from "../read/index.ts";
 import { later } from "./clock.ts";
 import { Effects } from "./effects.ts";
+import { elementAt, isFrame, type Point } from "./geometry.ts";
 
 /** The longest timer that an action waits for. */
 const HORIZON_MS = 500;
@@ -38,8 +39,8 @@ let current: Action | undefined;
 
 export class Action {
   missed: string | undefined;
-  /** Whether the pointer has come to the target. */
-  hovered = false;
+  /** Where the pointer has come to in this document. */
+  pointer: Point | undefined;
   /** Key presses and insertions that have arrived. */
   typed = 0;
   /** The focus has gone to another frame. */
@@ -121,9 +122,11 @@ export function labelOf(element: Element): string {
 
 export const finish = (): Promise<Outcome> | undefined => current?.finish();
 
-export function progress(): Partial<Pick<Action, "hovered" | "typed" | "blurred" | "missed">> {
-  const { hovered, typed, blurred, missed } = current ?? {};
-  return { hovered, typed, blurred, missed };
+export function progress(): { hovered: boolean; typed?: number; blurred?: boolean; missed?: string } {
+  const { pointer, typed, blurred, missed } = current ?? {};
+  // The pointer's arrival can itself bring a frame under it.
+  const hit = pointer && elementAt(pointer);
+  return { hovered: Boolean(hit && !isFrame(hit)), typed, blurred, missed };
 }
 
 /** How many calls have been given up. One that is still polling must not begin its action. */

@@ -205,8 +205,8 @@ function guard(action: Action, first: Element, gesture: Gesture, target?: Target
   };
   const box = boxOf(first);
 
-  action.guard(["pointermove"], () => {
-    action.hovered = true;
+  action.guard(["pointermove"], (event) => {
+    action.pointer = { x: event.clientX, y: event.clientY };
   });
   if (gesture.presses === 0) return;
   action.guard([...PRESS_EVENTS], (event) => {
