@@ -8,6 +8,8 @@ use super::{
 };
 
 const NO_TEXT: &[&str] = &[];
+/// A larger `main` is nearly the whole page, and indenting all of that tells nothing.
+const LARGEST_INDENTED_MAIN: usize = 2000;
 
 pub fn lay_out(capture: &Capture) -> Lines {
     let mut lines = Lines::default();
@@ -36,7 +38,8 @@ fn add(lines: &mut Lines, node: Node<'_>, depth: u16) {
         [only] if is_bare(record) && only.is_text() => lines.push(depth, document, record, &[only.record().name]),
         _ => {
             lines.push(depth, document, record, NO_TEXT);
-            children.into_iter().for_each(|child| add(lines, child, depth + 1));
+            let is_page = record.role == "main" && is_bare(record) && node.subtree().count() > LARGEST_INDENTED_MAIN;
+            children.into_iter().for_each(|child| add(lines, child, depth + u16::from(!is_page)));
         }
     }
 }

@@ -53,6 +53,12 @@ fn layout_drops_only_what_is_repeated_or_empty() {
 }
 
 #[test]
+fn only_a_huge_main_is_not_indented() {
+    let second_line = |count| printed(&lines(&format!("0,main{}", ";1,,a".repeat(count)))).swap_remove(1);
+    assert_eq!([second_line(2), second_line(2000)], ["  - text: a", "- text: a"]);
+}
+
+#[test]
 fn frames_are_spliced_in_with_their_own_refs() {
     let mut page = capture(0, "0,main;1,iframe,Pay,1;1,iframe,,2;0,,End");
     page.frames = HashMap::from([(1, Some(capture(7, "0,button,Go,*1"))), (2, None)]);
