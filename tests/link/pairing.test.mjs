@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { badge, enterDeveloperMode, inWorker, openPopup, stopWorker } from "../support/extension.mjs";
+import { badge, enterDeveloperMode, inWorker, openPopup, reloadExtension, stopWorker } from "../support/extension.mjs";
 import { startBrowser, startDaemon, startDisplay, until } from "../support/stack.mjs";
 
 let display, daemon, browser, folder, popup, paired;
@@ -107,7 +107,7 @@ test("an outdated copy is refreshed and reloaded, and stays paired", async () =>
   const { digest } = JSON.parse(readFileSync(join(folder, "sctl-bundle.json")));
   await daemon.stop();
   writeFileSync(worker, `${current.replace(digest, "0".repeat(64))}; globalThis.outdated = true;`);
-  await inWorker(browser, "setTimeout(() => chrome.runtime.reload(), 100)");
+  await reloadExtension(browser);
   await until(() => inWorker(browser, "globalThis.outdated"));
 
   daemon = await startDaemon({ dataDir: daemon.dataDir, address: daemon.address });

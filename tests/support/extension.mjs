@@ -22,6 +22,13 @@ export async function stopWorker(browser) {
   await browser.cdp.send("Target.closeTarget", { targetId: (await findWorker(browser)).targetId });
 }
 
+/** Reloads the extension from its folder. A worker that is on its way out answers nothing, so this waits for the next. */
+export async function reloadExtension(browser) {
+  const { targetId } = await findWorker(browser);
+  await inWorker(browser, "setTimeout(() => chrome.runtime.reload(), 500)");
+  await until(async () => (await findWorker(browser)).targetId !== targetId);
+}
+
 export const badge = (browser) => inWorker(browser, "chrome.action.getBadgeText({})");
 
 export async function openPage(browser, url, options) {
