@@ -191,7 +191,7 @@ test("Reopen in the activity list brings back a tab that an agent closed", async
   await agent.call("tabs_close", { tabIds: [tabId] });
   assert.equal(await isOpen(), false);
   await s.app.window.select("Filter by client", "agent");
-  await s.app.window.sees(/Close.*1 tab|Close.* a tab/i, "[role=listbox]");
+  await s.app.window.sees("Close 1 tab", "[role=listbox]");
   await s.app.window.click("Reopen");
   await until(isOpen);
 });

@@ -1,10 +1,20 @@
-use std::{ffi::CString, path::PathBuf, ptr};
+use std::{env, ffi::CString, path::PathBuf, ptr};
 
 use gtk::{gdk_pixbuf::Pixbuf, gio, glib, prelude::*};
 use tokio::sync::oneshot;
 
-/// Joins the desktop session. Tauri would panic without one.
+/// Joins the desktop session. Tauri would panic without one. Call it before any thread is started.
 pub fn connect() -> Result<(), String> {
+    // Nothing that sctl draws needs the GPU, and its drivers would take a third of the idle app's memory.
+    for (name, value) in [("GDK_GL", "disable"), ("WEBKIT_DISABLE_DMABUF_RENDERER", "1")] {
+        if env::var_os(name).is_none() {
+            #[expect(unsafe_code, reason = "GTK and WebKit take these settings only from the environment")]
+            // SAFETY: there is no other thread yet.
+            unsafe {
+                env::set_var(name, value);
+            }
+        }
+    }
     gtk::init().map_err(|_| {
         "there is no display to show the app on. Start it in a desktop session, or run `sctl serve`, which needs none."
     })?;
