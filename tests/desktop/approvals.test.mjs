@@ -64,12 +64,15 @@ for (const [name, sequence] of Object.entries({ enter: ["Return"], escape: ["Esc
 test("Enter denies even with the focus on Allow, where Space allows", async () => {
   const pressOnAllow = async (host, key) => {
     const opening = agent.call("tabs_open", s.pageOn(host)).catch((error) => error);
-    // Nothing outside the dialog shows that its buttons have come alive.
-    await (await dialog()).press("sleep", 1.5, "key", "Tab", "Tab", key);
+    const asked = await dialog();
+    await asked.armed();
+    await asked.press("Tab", "Tab", key);
     return opening;
   };
   assert.equal((await pressOnAllow("focus-enter.test", "Return")).code, "USER_REJECTED");
+  await s.desktop.noWindow(DIALOG);
   await pressOnAllow("focus-space.test", "space");
+  assert.equal((await grantOn("focus-space.test")).privilege.class, "act");
 });
 
 test("Read only lets the client look, and not act", async () => {
@@ -190,8 +193,7 @@ test("Reopen in the activity list brings back a tab that an agent closed", async
   const isOpen = async () => (await agent.call("tabs_list")).tabs.some((tab) => tab.url.includes("closed.test"));
   await agent.call("tabs_close", { tabIds: [tabId] });
   assert.equal(await isOpen(), false);
-  await s.app.window.select("Filter by client", "agent");
-  await s.app.window.sees("Close 1 tab", "[role=listbox]");
+  await s.app.window.sees(/Close a tab\s+Reopen\s+closed\.test/, "[role=listbox]");
   await s.app.window.click("Reopen");
   await until(isOpen);
 });

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { launch, repository, until } from "../support/stack.mjs";
+import { binary, launch, until } from "../support/stack.mjs";
 import { driveApp, startApp, WINDOW } from "./support/app.mjs";
 import { DIALOG, findDialog } from "./support/dialog.mjs";
 import { startScene } from "./support/scene.mjs";
@@ -107,8 +107,7 @@ try {
   await idle("The same, after the dialogs and a window", s.app.child.pid);
   await Promise.all([s.app.stop(), s.browser.stop()]);
 
-  const fill = ["run", "-q", "--release", "-p", "sctl-store", "--example", "fill_audit", "--"];
-  execFileSync("cargo", [...fill, s.place.dataDir, `${AUDIT_ROWS}`], { cwd: repository, stdio: "inherit" });
+  execFileSync(binary("examples/fill_audit"), [s.place.dataDir, `${AUDIT_ROWS}`]);
   s.app = await driveApp(s.desktop, s.place);
   const { window } = s.app;
   await window.sees("OK", "[role=listbox]");

@@ -98,7 +98,7 @@ test("once allowed, the client fills a form in a background tab, and the list sh
   const { tabs } = (await succeeds("tabs_list", {})).json;
   assert.equal(tabs.find((tab) => tab.tabId === tabId).active, false);
 
-  const calls = async () => (await window.texts("[role=option]")).filter((row) => row.includes("Helper"));
+  const calls = async () => (await window.texts("[role=option] > :nth-child(2)")).filter((by) => by === "Helper");
   await until(async () => (await calls()).length === 8, { what: "all eight calls in the list" });
   assert.doesNotMatch(await window.text(), /pistachio/);
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
+import { openPopup } from "../support/extension.mjs";
 import { until } from "../support/stack.mjs";
 import { driveApp } from "./support/app.mjs";
 import { findDialog } from "./support/dialog.mjs";
@@ -215,4 +216,14 @@ test("a browser is renamed and forgotten, and pairing closes with its page", asy
   await until(() => existsSync(codeFile));
   await window.click("Cancel");
   await until(() => !existsSync(codeFile), { what: "pairing to close with its page" });
+});
+
+test("the code in the window pairs a browser when it is typed into the popup", async () => {
+  await window.click("Pair a browser");
+  const [, code] = await window.sees(/(\w{4}-\w{4})\s+New code in/);
+  const popup = await openPopup(s.browser);
+  await until(() => popup.evaluate('document.getElementById("code").checkVisibility()'));
+  await popup.evaluate(`document.getElementById("code").value = "${code}"; document.getElementById("pair").click()`);
+  await window.sees("Online");
+  assert.ok((await agent.call("tabs_list")).tabs.length > 0);
 });

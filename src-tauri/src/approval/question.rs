@@ -78,7 +78,7 @@ fn countdown_from(left: Duration) -> String {
 /// Introduces a prompt's quoted lines.
 pub fn quote_caption(lines: &[String]) -> String {
     let count = if lines.len() > 1 { format!(" ({} lines)", lines.len()) } else { String::new() };
-    format!("From the page or the agent, not from sctl{count}:")
+    format!("Quoted text, not sctl’s own words{count}:")
 }
 
 /// A prompt's body with its first quoted lines marked, for dialogs that take one block of text and cannot scroll.

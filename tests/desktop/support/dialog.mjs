@@ -26,6 +26,14 @@ export async function findDialog(desktop, title = DIALOG) {
     isOpen,
     press: (...sequence) => desktop.press(id, ...sequence),
     answer: (key) => repeat(() => desktop.press(id, key)),
+    /** Waits for the last button's label to turn from grey to black. */
+    armed: () =>
+      until(async () => {
+        const label = ["-gravity", "SouthEast", "-crop", "80x20+20+20", "-colorspace", "gray"];
+        return (
+          (await desktop.exec("convert", `x:${id}`, ...label, "-format", "%[fx:minima<0.4&&mean>0.6]", "info:")) === "1"
+        );
+      }),
     /** Clicks the last button, which is the widest grant. */
     async clickAllow() {
       const [, width, height] = /Geometry: (\d+)x(\d+)/.exec(await desktop.xdotool("getwindowgeometry", id));

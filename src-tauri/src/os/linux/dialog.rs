@@ -15,6 +15,7 @@ const STYLE: &str = "
     .sctl-quote { border-left: 3px solid alpha(currentColor, .35); background: alpha(currentColor, .06); }
     .sctl-quote label { font-family: monospace; padding: 4px 10px; }";
 const TEXT_WIDTH: i32 = 420;
+const QUOTED_COLUMNS: i32 = 50;
 const FIRST_QUOTED_LINES: usize = 12;
 const QUOTED_BATCH: usize = 100;
 
@@ -147,7 +148,7 @@ fn quotation(lines: &[String]) -> gtk::Box {
     let mut add_batch = move |list: &gtk::Box, size| {
         for line in rest.by_ref().take(size).map(|line| text(&line)) {
             // The scroller works out its height from the narrowest that a line may get.
-            line.set_width_request(TEXT_WIDTH);
+            line.set_width_chars(QUOTED_COLUMNS);
             line.show();
             list.add(&line);
         }

@@ -1,5 +1,6 @@
 <!-- Draws only the rows in view, so its cost does not grow with the log. -->
 <script lang="ts">
+import { untrack } from "svelte";
 import type { AuditRow } from "../../bindings.ts";
 import { nowByMinute } from "../../clock.ts";
 import { clockTime, dayAndTime } from "../../format.ts";
@@ -36,6 +37,10 @@ $effect(() => {
 $effect(() => {
   if (first + perScreen + LOAD_AHEAD > rows.length) onend();
 });
+// The details take their room from the list, and must not cover the row that they describe.
+$effect(() => {
+  if (height > 0) untrack(() => reveal(rows.findIndex((row) => row.id === selected?.id)));
+});
 
 export function scrollToTop(): void {
   viewport.scrollTop = scrollTop = 0;
@@ -54,6 +59,11 @@ function onkeydown(event: KeyboardEvent): void {
   const current = selected ? rows.findIndex((row) => row.id === selected?.id) : Math.ceil(scrollTop / ROW_HEIGHT) - 1;
   const index = Math.max(0, Math.min(rows.length - 1, current + move));
   selected = rows[index];
+  reveal(index);
+}
+
+function reveal(index: number): void {
+  if (index < 0) return;
   const top = index * ROW_HEIGHT;
   viewport.scrollTop = scrollTop = Math.max(Math.min(scrollTop, top), top + ROW_HEIGHT - height);
 }

@@ -23,7 +23,7 @@ let open = $state(false);
     {/if}
   </div>
   {#if open && prompt.quoted.length > 0}
-    <textarea readonly rows="8" aria-label="From the page or the agent" value={prompt.quoted.join("\n")}></textarea>
+    <textarea readonly rows="8" aria-label="Quoted text" value={prompt.quoted.join("\n")}></textarea>
   {/if}
 </section>
 
