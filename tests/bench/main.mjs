@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { binary, repository, startSite } from "../support/stack.mjs";
 import { chart } from "./chart.mjs";
 import * as domains from "./domains.mjs";
+import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
@@ -14,6 +15,7 @@ import { Session } from "./session.mjs";
 const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
   { id: "domains", ...domains },
+  { id: "flood", ...flood },
 ];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");

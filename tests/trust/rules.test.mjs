@@ -175,7 +175,7 @@ test("a blocked site's frames, and the frames that it makes, are neither seen no
 
 test("blob: and about:blank tabs count as the site that made them", async () => {
   const tabId = await s.open(
-    `<button id="blob" onclick="window.open(URL.createObjectURL(new Blob(['${SECRET}'], { type: 'text/html' })))">blob</button>
+    `<button id="blob" onclick="window.open(self.URL.createObjectURL(new Blob(['${SECRET}'], { type: 'text/html' })))">blob</button>
      <button id="blank" onclick="const page = window.open().document; page.title = page.body.textContent = '${SECRET}'">blank</button>`,
     { host: "maker.test" },
   );
