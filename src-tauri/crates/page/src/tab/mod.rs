@@ -3,6 +3,8 @@
 mod attach;
 mod events;
 pub(crate) mod state;
+#[cfg(test)]
+mod tests;
 
 use std::{
     hash::{BuildHasher, RandomState},
