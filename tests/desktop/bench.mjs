@@ -112,6 +112,7 @@ try {
   const { window } = s.app;
   await window.sees("OK", "[role=listbox]");
   const { times, rows } = await window.evaluate(scroll);
+  if (rows < 1000) throw new Error(`The list stopped after ${rows} rows: fill_audit must be built with the app.`);
   report(`A frame while scrolling through ${rows} rows of a million`, spread(times));
   const searches = [];
   for (const text of [...SEARCHES, ...SEARCHES, ...SEARCHES]) {
