@@ -89,7 +89,8 @@ pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }
     let Capabilities { methods, lacks, digest, headless, .. } = applicant.capabilities.clone();
     let Ok(socket) = applicant.admit().await else { return };
     let relay = Relay::new(methods, lacks);
-    if digest.is_some_and(|digest| digest != *bundle::DIGEST) && refresh(hub, &id) {
+    // Outside developer mode, which a headless browser is not in, Chrome turns off an unpacked extension that reloads.
+    if digest.is_some_and(|digest| digest != *bundle::DIGEST) && !headless && refresh(hub, &id) {
         // Reloading ends the socket, and the new code connects by itself.
         let reload = relay.chrome::<serde_json::Value>("runtime.reload", serde_json::json!([]));
         let reloaded = async { tokio::join!(relay.run(socket, drop), reload) };
