@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -39,13 +40,27 @@ pub struct TabNotes {
 impl Online {
     /// The person's active tab. The browser is asked only if it has reported a change.
     pub async fn active_tab(&self) -> Result<TabId> {
-        let epoch = self.relay.focus_epoch();
-        if let Some((_, tab)) = self.tabs.lock().active.filter(|(known_at, _)| *known_at == epoch) {
+        if let Some(tab) = self.remembered_active_tab() {
             return Ok(tab);
         }
+        let epoch = self.relay.focus_epoch();
         let tab = tabs::active(&self.relay).await?.tab_id;
         self.tabs.lock().active = Some((epoch, tab));
         Ok(tab)
+    }
+
+    /// The person's active tab if it is known now. If not, it is looked up for the next time.
+    pub fn known_active_tab(self: &Arc<Self>) -> Option<TabId> {
+        self.remembered_active_tab().or_else(|| {
+            let this = self.clone();
+            tokio::spawn(async move { this.active_tab().await.is_ok() });
+            None
+        })
+    }
+
+    fn remembered_active_tab(&self) -> Option<TabId> {
+        let epoch = self.relay.focus_epoch();
+        self.tabs.lock().active.filter(|(known_at, _)| *known_at == epoch).map(|(_, tab)| tab)
     }
 
     pub fn is_opened_by(&self, tab: TabId, client: &str) -> bool {

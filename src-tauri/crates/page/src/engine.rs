@@ -46,6 +46,8 @@ pub struct Context {
     /// Whose last snapshot a difference is taken from.
     pub viewer: String,
     pub interface: Interface,
+    /// The tab is the active one of the window that last had the focus.
+    pub in_front: bool,
 }
 
 #[derive(Debug)]

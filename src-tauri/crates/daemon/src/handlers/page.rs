@@ -39,7 +39,9 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     let visitor = job.origin.visitor;
     // Each command is a process of its own, so the command line's "last snapshot" goes by its label.
     let viewer = if visitor.interface == Interface::Mcp { visitor.session.clone() } else { job.client().into() };
-    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface };
+    // Only from memory: waiting here would let a later call on the tab overtake this one.
+    let in_front = browser.known_active_tab() == Some(tab);
+    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface, in_front };
     let done = match browser.engine.run(tab, job.request, context).await {
         Ok(done) => done,
         Err(error) => return Err(without_content(job, browser.engine.location(tab), error)),

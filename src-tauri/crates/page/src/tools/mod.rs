@@ -15,6 +15,8 @@ pub(crate) mod screenshot;
 mod upload;
 pub(crate) mod wait;
 
+use std::time::Duration;
+
 use futures_util::{FutureExt, future::BoxFuture};
 use sctl_api::{Error, Request, ops::page::PageDialog};
 
@@ -26,6 +28,8 @@ use crate::{
     turn::Turn,
 };
 
+const FRONT_TAB_STALLS_AFTER: Duration = Duration::from_millis(200);
+
 /// One attempt at a call, which a dialog or the loss of the debugger ends at once.
 pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
     let tab = &turn.tab;
@@ -33,7 +37,16 @@ pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
         tab.begin_attaching();
     }
     tab.attached().await?;
-    tab.keep_rendering();
+    // A tab in front draws by itself, and forcing it costs every action a few milliseconds. But its window may be
+    // covered, so a call that lasts forces it after all.
+    if !turn.context.in_front {
+        tab.keep_rendering();
+    }
+    let force_rendering = async {
+        tokio::time::sleep(FRONT_TAB_STALLS_AFTER).await;
+        tab.keep_rendering();
+        std::future::pending().await
+    };
 
     let answers = request.get::<PageDialog>().is_some() || debug::handles(request);
     let interruption = tab.until(|state| match (&state.status, &state.dialog) {
@@ -43,10 +56,11 @@ pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
         (Status::Live, _) => None,
     });
     tokio::select! {
-        biased;
-        dialog = interruption => Err(dialog::blocking(turn, &dialog?).into()),
-        done = dispatch(turn, request) => done,
-    }
+           biased;
+           dialog = interruption => Err(dialog::blocking(turn, &dialog?).into()),
+           done = dispatch(turn, request) => done,
+    never = force_rendering => never,
+       }
 }
 
 fn dispatch<'a>(turn: &'a Turn, request: &'a Request) -> BoxFuture<'a, Result<Done>> {
