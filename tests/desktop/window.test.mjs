@@ -220,7 +220,11 @@ test("a browser is renamed and forgotten, and pairing closes with its page", asy
 
 test("the code in the window pairs a browser when it is typed into the popup", async () => {
   await window.click("Pair a browser");
-  const [, code] = await window.sees(/(\w{4}-\w{4})\s+New code in/);
+  // The window can show the last test's code until it hears that that one is void.
+  const code = await until(
+    () => JSON.parse(readFileSync(join(s.place.dataDir, "browser-extension/pairing.json"))).code,
+  );
+  await window.sees(new RegExp(`${code}\\s+New code in`));
   const popup = await openPopup(s.browser);
   await until(() => popup.evaluate('document.getElementById("code").checkVisibility()'));
   await popup.evaluate(`document.getElementById("code").value = "${code}"; document.getElementById("pair").click()`);

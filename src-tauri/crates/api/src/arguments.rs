@@ -201,7 +201,7 @@ mod tests {
         for (given, expected) in [
             (json!({"action": "drop", "id": "3", "query": ""}), Ok(json!({"action": "drop", "id": 3}))),
             (json!({"action": "drop"}), Err("the argument id is required")),
-            (json!({"action": "list", "id": 3}), Err("the action list does not take id; it takes: query, action")),
+            (json!({"action": "list", "id": 3}), Err("the action list does not take id; it takes: action, query")),
             (json!({"action": "sort", "id": 3}), Err("action must be one of list, drop, not \"sort\"")),
             (json!({"id": 3}), Err("the argument action is required")),
         ] {
