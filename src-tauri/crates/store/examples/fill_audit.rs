@@ -1,6 +1,6 @@
 //! Fills a data directory's audit log with made-up rows, for benchmarks: `fill_audit <data dir> <rows>`.
 
-use sctl_api::state::AuditRow;
+use sctl_api::state::{AuditQuery, AuditRow};
 use sctl_store::{DataDir, Store};
 
 const SPAN_MS: i64 = 80 * 24 * 3600 * 1000;
@@ -36,5 +36,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         store.record(row).await;
     }
-    Ok(store.flush().await?)
+    // Recording reports no failure, so the newest row is looked for.
+    match store.audit(AuditQuery::default()).await?.first() {
+        Some(newest) if newest.id >= rows as i64 => Ok(()),
+        _ => Err("not all rows were written".into()),
+    }
 }

@@ -78,22 +78,18 @@ pub async fn run(data: Data<'_>, operation: &Cookies) -> Result<Json> {
             });
             let set: Value = data.relay.chrome("cookies.set", json!([without_nulls(details)])).await?;
             // Chrome answers with the first cookie of that name that the URL gets, which may be another or none.
+            let host = url::Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
             let is_it = |cookie: &Stored| {
                 cookie.value == *value
-                    && cookie.host_only == domain.is_none()
+                    && host.ends_with(cookie.domain.trim_start_matches('.'))
                     && path.as_ref().is_none_or(|path| cookie.path == *path)
             };
             let cookie = match Stored::deserialize(set).ok().filter(is_it) {
                 Some(cookie) => Some(cookie),
-                None => find(data, json!({"name": name}), None).await?.into_iter().rfind(|cookie| {
-                    let host =
-                        url::Url::parse(url).ok().and_then(|url| Some(url.host_str()?.to_owned())).unwrap_or_default();
-                    cookie.value == *value && host.ends_with(cookie.domain.trim_start_matches('.'))
-                }),
+                None => find(data, json!({"name": name}), None).await?.into_iter().rfind(is_it),
             };
-            Ok(
-                result!({"cookie": cookie.ok_or_else(|| Error::invalid("the browser did not keep the cookie"))?.listed()}),
-            )
+            let cookie = cookie.ok_or_else(|| Error::invalid("the browser did not keep the cookie as it was given"))?;
+            Ok(result!({"cookie": cookie.listed()}))
         }
         Cookies::Rm { url, name, .. } => {
             let cookie = get(data, url, name).await?;

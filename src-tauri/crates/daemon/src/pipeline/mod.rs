@@ -1,8 +1,10 @@
 //! The one way that a call takes: decode, find the browser and the tab, guard, record the intent, run, check the
 //! site reached, reply and audit.
 
+mod ask;
 mod gate;
 mod job;
+mod merge;
 mod never;
 mod record;
 mod target;
@@ -12,12 +14,12 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
 use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue};
-use sctl_guard::{Basis, Question, Topic, Verdict};
+use sctl_guard::{Basis, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
-use self::record::Record;
+use self::{ask::ask, merge::merge, record::Record};
 pub use self::{gate::CallGate, job::Job, target::Target};
 use crate::{handlers, hub::Hub, online::Online};
 
@@ -90,7 +92,6 @@ async fn route(
 
 /// Runs a call on one browser, or on the daemon, asking the person as often as the guard wants.
 async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
-    let hub = &gate.hub;
     let limit = request.timeout();
     // Resolved once: the person may switch tabs while they are being asked.
     let tab = within(limit, target::resolve(&gate, origin, request)).await?;
@@ -120,36 +121,9 @@ async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, ga
             // The click that answers also uninstalls.
             record.persist().await?;
         }
-        gate.add_pass(ask(hub, origin, &gate, question).await?);
+        gate.add_pass(ask(&gate, origin, question).await?);
         answered = true;
     }
-}
-
-async fn ask(hub: &Hub, origin: &Origin<'_>, gate: &CallGate, question: Question) -> Result<Option<Topic>> {
-    let browser = hub.browsers.name_of(&question.asker.browser);
-    let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
-    if !in_app && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
-        let remedy = match question.topic {
-            Topic::Loosen => {
-                "It was paired under the guarded policy, so --policy open needs the person's consent. \
-                              Start it once with a window, or pair a new browser profile under --policy open"
-            }
-            Topic::Site { .. } | Topic::Class { .. } => {
-                "For a browser that nobody watches, start `sctl serve --policy open` \
-                                                         and pair a new browser profile with it"
-            }
-            Topic::Action { .. } | Topic::Always { .. } => {
-                "Not even --policy open waives this; use a browser with a window"
-            }
-        };
-        return Err(Code::Blocked.error(format!(
-            "the person must be asked to let this client {}, but {browser} is headless and cannot ask. {remedy}",
-            question.topic.request()
-        )));
-    }
-    let place = if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
-    let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
-    hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -160,34 +134,6 @@ async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Re
         ))
     };
     timeout(limit, work).await.map_err(late)?
-}
-
-/// Joins the lists of several browsers, tagging each item with its browser.
-fn merge(results: impl Iterator<Item = (Value, Result<Reply>)>) -> Result<Reply> {
-    let mut merged = Map::new();
-    let mut not_found = None;
-    for (tag, result) in results {
-        let fields: Map<_, _> = match result {
-            Err(error) if error.code == Code::NotFound => {
-                not_found = Some(error);
-                continue;
-            }
-            result => result?.output()?,
-        };
-
-        for (name, mut value) in fields {
-            value.as_array_mut().into_iter().flatten().for_each(|item| item["browser"] = tag.clone());
-            match (merged.get_mut(&name), value) {
-                (Some(Value::Array(all)), Value::Array(items)) => all.extend(items),
-                (Some(Value::Bool(any)), Value::Bool(this)) => *any |= this,
-                (_, value) => drop(merged.insert(name, value)),
-            }
-        }
-    }
-    match not_found {
-        Some(error) if merged.is_empty() => Err(error),
-        _ => Reply::new(&merged),
-    }
 }
 
 fn too_large(reply: &Reply, size: usize) -> Error {

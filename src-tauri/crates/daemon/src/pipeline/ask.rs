@@ -1,0 +1,36 @@
+//! A call's wait for the person, or its refusal where nobody can be asked.
+
+use sctl_api::{Code, Result};
+use sctl_guard::{Question, Topic};
+use sctl_wire::control::FromDaemon;
+
+use super::{CallGate, Origin};
+
+/// Gives the topic if the person allowed it once.
+pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Result<Option<Topic>> {
+    let hub = &gate.hub;
+    let browser = hub.browsers.name_of(&question.asker.browser);
+    let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
+    if !in_app && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
+        let remedy = match question.topic {
+            Topic::Loosen => {
+                "It was paired under the guarded policy, so --policy open needs the person's consent. \
+                 Start it once with a window, or pair a new browser profile under --policy open"
+            }
+            Topic::Site { .. } | Topic::Class { .. } => {
+                "For a browser that nobody watches, start `sctl serve --policy open` \
+                 and pair a new browser profile with it"
+            }
+            Topic::Action { .. } | Topic::Always { .. } => {
+                "Not even --policy open waives this; use a browser with a window"
+            }
+        };
+        return Err(Code::Blocked.error(format!(
+            "the person must be asked to let this client {}, but {browser} is headless and cannot ask. {remedy}",
+            question.topic.request()
+        )));
+    }
+    let place = if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
+    let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
+    hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+}
