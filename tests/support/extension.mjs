@@ -42,10 +42,13 @@ export async function openPage(browser, url, options) {
 export const openPopup = async (browser) => openPage(browser, await extensionUrl(browser, "popup.html"));
 
 /** Waits for the approval window to show a question. */
-export async function approvalWindow(browser) {
-  const page = drive(browser, await until(() => browser.cdp.attach(isApproval), { what: "the approval window" }));
-  await until(() => page.evaluate('document.activeElement.id === "deny"'));
-  return page;
+export function approvalWindow(browser) {
+  // It is looked for anew each time, because the first one found may be the last question's, about to close.
+  const shown = async () => {
+    const page = drive(browser, await browser.cdp.attach(isApproval));
+    return (await page.evaluate('document.activeElement.id === "deny"')) && page;
+  };
+  return until(shown, { what: "the approval window" });
 }
 
 export const noApprovalWindow = (browser) => until(async () => !(await targets(browser)).some(isApproval));
