@@ -59,13 +59,18 @@ export const tools = ({ tabId, url }) => ({
     ["debug_stop", { tabId }],
     ["page_detach", { tabId }],
   ],
-  local: [["browsers_list", {}]],
+  local: [
+    ["browsers_list", {}],
+    ["tabs_release", { mine: true }],
+  ],
 });
 
 /** The operations that only the command line has, with arguments that would loosen most if they could. */
 export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
+  claims: {},
+  claims_reset: {},
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

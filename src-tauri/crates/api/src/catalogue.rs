@@ -10,6 +10,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     [
         ops::browsers::entries(),
         ops::tabs::entries(),
+        ops::claims::entries(),
         ops::page::entries(),
         ops::data::entries(),
         ops::debug::entries(),

@@ -12,6 +12,10 @@ pub enum Need {
     Local,
     /// Lists or arranges tabs and windows.
     Free,
+    /// Moves, groups or marks these tabs. Only another owner's claim stops that.
+    Arrange(Vec<TabId>),
+    /// Likewise, for the members of this group.
+    ArrangeGroup(u32),
     /// Loads this URL.
     Open(String),
     /// Takes the tab away from the page that it shows, without reading that page.

@@ -10,6 +10,8 @@ use crate::{Error, Need, Result, Schema, TabId, arguments, schema::ACTION};
 /// An operation. The implementing type is its own arguments, whose doc comments are what a model reads.
 pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'static {
     const SPEC: Spec;
+    /// Whether it can disturb tabs although its scope is a browser, and so takes `steal`.
+    const ARRANGES_TABS: bool = false;
     type Output: Serialize + DeserializeOwned;
 
     /// Everything that the guard must allow first. Never empty.
@@ -68,10 +70,12 @@ impl Scope {
     pub const PAGE: Self = Self::Tab { timeout_ms: 10_000, activates: true };
     pub const SLOW_PAGE: Self = Self::Tab { timeout_ms: 30_000, activates: true };
 
-    fn takes(self, argument: &str) -> bool {
+    fn takes(self, argument: &str, arranges_tabs: bool) -> bool {
         match self {
             Self::Daemon => false,
-            Self::Browser | Self::Merged => argument == "browser",
+            Self::Browser | Self::Merged => {
+                matches!(argument, "browser" | "agentId") || (arranges_tabs && argument == "steal")
+            }
             Self::Tab { activates, .. } => activates || argument != "activate",
         }
     }
@@ -113,11 +117,15 @@ pub struct Common {
     pub activate: bool,
     #[schemars(range(min = 1, max = 2_147_483_647))]
     pub timeout_ms: Option<u32>,
+    // The server's instructions explain these two, once for all tools.
+    pub agent_id: Option<String>,
+    pub steal: bool,
 }
 
 /// An operation in the catalogue.
 pub struct Entry {
     pub spec: Spec,
+    arranges_tabs: bool,
     schema: OnceLock<Schema>,
     own_schema: fn() -> Schema,
     parse: fn(Value) -> Result<Arc<dyn Arguments>>,
@@ -127,6 +135,7 @@ impl Entry {
     pub fn of<O: Operation>() -> Self {
         Self {
             spec: O::SPEC,
+            arranges_tabs: O::ARRANGES_TABS,
             schema: OnceLock::new(),
             own_schema: Schema::of::<O>,
             parse: |value| {
@@ -169,8 +178,12 @@ impl Entry {
 
     fn common_properties(&self) -> impl Iterator<Item = &'static (String, Schema)> {
         static COMMON: OnceLock<Schema> = OnceLock::new();
-        let scope = self.spec.scope;
-        COMMON.get_or_init(Schema::of::<Common>).properties.iter().filter(move |(name, _)| scope.takes(name))
+        let (scope, arranges_tabs) = (self.spec.scope, self.arranges_tabs);
+        COMMON
+            .get_or_init(Schema::of::<Common>)
+            .properties
+            .iter()
+            .filter(move |(name, _)| scope.takes(name, arranges_tabs))
     }
 }
 

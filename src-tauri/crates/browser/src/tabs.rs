@@ -47,6 +47,7 @@ impl Tab {
             title: self.title,
             url: self.pending_url.filter(|_| self.url.is_empty()).unwrap_or(self.url),
             blocked: false,
+            holder: None,
         })
     }
 

@@ -65,6 +65,7 @@ impl Session {
                 Code::BrowserAmbiguous if untargeted => Some("choose one with --browser <name>, or set SCTL_BROWSER"),
                 Code::ConfirmationRequired => Some("on the command line, that is --yes"),
                 Code::DialogOpen => Some("on the command line, that is `sctl page dialog accept` or `dismiss`"),
+                Code::Claimed if error.message.contains("steal") => Some("on the command line, that is --steal"),
                 _ => None,
             };
             Failure::Call(error, hint)

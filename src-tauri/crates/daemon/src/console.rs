@@ -30,7 +30,7 @@ impl Console {
         let (rules, grants) = hub.trust.permissions();
         let browsers = hub.browsers.list().into_iter().map(|(info, online)| BrowserView {
             policy: hub.trust.policy_of(&info.id),
-            tabs: online.as_deref().map(worked_tabs).unwrap_or_default(),
+            tabs: online.as_deref().map(|online| worked_tabs(hub, online)).unwrap_or_default(),
             info,
         });
         Overview {
@@ -95,6 +95,7 @@ impl Console {
     pub async fn stop_tab(&self, browser_id: &str, tab: TabId) -> Result<()> {
         for browser in self.0.browsers.online().iter().filter(|browser| browser.id == browser_id) {
             browser.stop(tab).await;
+            self.0.claims.forget(browser_id, |held| held == tab);
         }
         self.note("page_detach", format!("Stopped the work on tab {tab}")).await
     }
@@ -178,12 +179,14 @@ impl Console {
     }
 }
 
-fn worked_tabs(browser: &Online) -> Vec<WorkedTab> {
+fn worked_tabs(hub: &Hub, browser: &Online) -> Vec<WorkedTab> {
+    let holders = hub.claims.holders("", &browser.id).unwrap_or_default();
     let attached = browser.engine.attached();
     let notes = browser.tabs.lock();
     let describe = |tab: sctl_page::Attached| WorkedTab {
         tab_id: tab.tab_id,
         client: notes.last_used_by.get(&tab.tab_id).cloned().unwrap_or_default(),
+        holder: holders.get(&tab.tab_id).map(|holder| (holder.label.clone(), text::label(&holder.owner, 64))),
         title: text::label(&tab.title, 200),
         site: Some(Place::of(&tab.location)).filter(|place| !place.is_siteless()).map(|place| place.site().into()),
     };

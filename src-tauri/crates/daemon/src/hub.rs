@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use crate::{
     Person,
     browsers::Browsers,
+    claims::ClaimDesk,
     clock,
     pairing::PairingDesk,
     presence::Presence,
@@ -40,6 +41,7 @@ pub struct Hub {
     pub browsers: Browsers,
     pub pairing: PairingDesk,
     pub trust: Trust,
+    pub claims: ClaimDesk,
     pub presence: Presence,
     pub refs: Arc<Refs>,
     pub security: SecurityLog,

@@ -1,6 +1,7 @@
 //! The listener and the one pipeline. It knows no GUI: it asks through [`Person`], and is steered through [`Console`].
 
 mod browsers;
+mod claims;
 mod clock;
 mod console;
 mod control;

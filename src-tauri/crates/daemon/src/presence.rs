@@ -52,6 +52,11 @@ impl Presence {
         self.state.lock().working
     }
 
+    /// The calls to browsers that are in flight, those that wait for the person included.
+    pub fn calls(&self) -> usize {
+        self.state.lock().calls
+    }
+
     pub fn list(&self, label: String) -> Listed<'_> {
         let mut state = self.state.lock();
         state.last_key += 1;
@@ -90,6 +95,7 @@ pub async fn watch_work(hub: Arc<Hub>) {
         }
         hub.changes.announce();
         hub.trust.save_last_uses().await;
+        hub.claims.save().await;
     }
 }
 

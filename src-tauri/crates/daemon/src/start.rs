@@ -20,6 +20,7 @@ use tokio::{net::TcpListener, task::JoinSet};
 use crate::{
     Console, Person,
     browsers::Browsers,
+    claims::ClaimDesk,
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -110,6 +111,7 @@ impl Daemon {
         self.hub.detach_all().await;
         self.tasks.shutdown().await;
         self.hub.trust.save_last_uses().await;
+        self.hub.claims.save().await;
         if let Err(cause) = self.hub.refs.reserve(0).await.and(self.hub.store.flush().await) {
             tracing::error!("{cause}");
         }
@@ -137,6 +139,7 @@ async fn load(
         browsers: Browsers::new(store.browsers().await?, changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
+        claims: ClaimDesk::load(store.clone(), changes.clone()).await,
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         security: SecurityLog::default(),

@@ -1,12 +1,14 @@
 //! Policy and the approval queue, as state machines that are handed the time. No I/O.
 
 mod approvals;
+mod claims;
 mod place;
 mod policy;
 mod question;
 mod raw_cdp;
 
 pub use approvals::{Approvals, Waiting};
+pub use claims::{Claims, Moment, Tenure};
 pub use place::{Place, rule_pattern, url_to_open};
 pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};
 pub use question::{Question, Topic};

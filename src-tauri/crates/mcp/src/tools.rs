@@ -48,7 +48,7 @@ pub fn full(entry: &Entry) -> Tool {
 /// Leaves the arguments that tools share to the server's instructions, which explain them once.
 fn terse(entry: &Entry, common: &Schema) -> Tool {
     let mut schema = entry.schema().clone();
-    schema.properties.retain(|(name, _)| name != "activate");
+    schema.properties.retain(|(name, _)| name != "activate" && name != "steal");
     for (name, property) in &mut schema.properties {
         if common.property(name) == Some(property) {
             property.description = None;

@@ -1,6 +1,7 @@
 //! The data directory, the database and the keychain.
 
 mod audit;
+mod claims;
 mod data_dir;
 mod database;
 mod keychain;

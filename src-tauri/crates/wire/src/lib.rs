@@ -5,6 +5,7 @@ mod code;
 pub mod control;
 mod memory;
 pub mod peer;
+pub mod process;
 mod secret;
 pub mod socket;
 

@@ -71,12 +71,19 @@ function edit(field: HTMLInputElement): void {
       <button type="submit" class="primary">Save</button>
     </form>
   {/if}
-  {#each browser.tabs as { tabId, title, site, client } (tabId)}
+  {#each browser.tabs as { tabId, title, site, client, holder } (tabId)}
     <div class="item">
       <span class="pill">Tab</span>
       <div class="grow">
         <span class="clip" {title}>{title || "Untitled"}</span>
-        <p class="muted"><bdi>{site ?? "No site"}</bdi> · used by <bdi>{client}</bdi></p>
+        <p class="muted clip">
+          <bdi>{site ?? "No site"}</bdi>
+          {#if holder}
+            · held by <bdi>{holder[0]}</bdi> (<bdi>{holder[1]}</bdi>)
+          {:else}
+            · used by <bdi>{client}</bdi>
+          {/if}
+        </p>
       </div>
       <button
         type="button"

@@ -1,6 +1,7 @@
 //! The declarations, in a file for each domain.
 
 pub mod browsers;
+pub mod claims;
 pub mod data;
 pub mod debug;
 pub mod page;

@@ -41,6 +41,8 @@ pub struct TabInfo {
     /// A rule blocks the tab's site, so `title` and `url` are empty.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder: Option<super::claims::Holder>,
 }
 
 impl Operation for TabsList {
@@ -122,6 +124,7 @@ impl Operation for TabsClose {
         set: Some(ToolSet::Compact),
         untrusted: false,
     };
+    const ARRANGES_TABS: bool = true;
     type Output = ClosedTabs;
 
     fn needs(&self) -> Vec<Need> {
@@ -156,10 +159,11 @@ impl Operation for TabsActivate {
         set: Some(ToolSet::All),
         untrusted: false,
     };
+    const ARRANGES_TABS: bool = true;
     type Output = ActivatedTab;
 
     fn needs(&self) -> Vec<Need> {
-        vec![Need::Free]
+        vec![Need::Arrange(vec![self.tab_id])]
     }
 
     fn intent(&self) -> String {

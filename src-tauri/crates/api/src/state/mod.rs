@@ -1,11 +1,13 @@
 //! The daemon's state, as the app's windows, the extension and the command line show it.
 
 mod audit;
+mod claim;
 mod overview;
 mod permissions;
 mod prompt;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
+pub use claim::{Claim, Owner};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};

@@ -75,6 +75,8 @@ pub struct WorkedTab {
     pub tab_id: TabId,
     /// The client that last used it.
     pub client: String,
+    /// The agent that holds it: its label, and its owner ID.
+    pub holder: Option<(String, String)>,
     pub title: String,
     pub site: Option<String>,
 }

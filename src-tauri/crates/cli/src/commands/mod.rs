@@ -3,6 +3,7 @@
 mod audit;
 mod browsers;
 mod cdp;
+mod claims;
 mod clients;
 mod connect;
 mod data;
@@ -67,6 +68,10 @@ pub enum Command {
     Debug(debug::Debug),
     /// Send raw DevTools Protocol commands
     Cdp(cdp::Cdp),
+    /// List which agent holds which tab
+    Claims,
+    /// Let other agents use a tab that you hold
+    Release(claims::Release),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
     /// Stop all agents until you resume them
@@ -106,6 +111,8 @@ impl Command {
             Self::Page(page) => page.run(&session()?),
             Self::Debug(debug) => debug.run(&session()?),
             Self::Cdp(cdp) => cdp.run(&session()?),
+            Self::Claims => claims::list(&session()?),
+            Self::Release(release) => release.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Pause => rules::pause(&session()?),
             Self::Resume => rules::resume(&session()?),

@@ -23,11 +23,17 @@ pub struct TabFlags {
     /// How long it may take, such as 500ms or 1m30s [default: 10s, or 30s to load, read or picture a page]
     #[arg(long, global = true, value_name = "DURATION", value_parser = time::parse_timeout)]
     timeout: Option<i32>,
+    /// Take the tab over if another agent holds it and is idle
+    #[arg(long, global = true)]
+    steal: bool,
 }
 
 impl TabFlags {
     pub fn on(self, session: &Session) -> Tab<'_> {
-        Tab { session, common: json!({"browser": self.browser.browser, "tabId": self.tab, "timeoutMs": self.timeout}) }
+        Tab {
+            session,
+            common: json!({"browser": self.browser.browser, "tabId": self.tab, "timeoutMs": self.timeout, "steal": self.steal}),
+        }
     }
 }
 

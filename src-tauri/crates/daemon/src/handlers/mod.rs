@@ -1,6 +1,7 @@
 //! What each operation does once it may run, in a file for each domain.
 
 mod browsers;
+mod claims;
 mod data;
 mod debug;
 mod page;
@@ -33,6 +34,7 @@ struct Handler {
 static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
     let domains = [
         browsers::handlers(),
+        claims::handlers(),
         data::handlers(),
         debug::handlers(),
         page::handlers(),

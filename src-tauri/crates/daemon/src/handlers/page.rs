@@ -33,6 +33,7 @@ impl Run for PageDetach {
 pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     let browser = job.browser()?;
     let (tab, _temporary) = take_tab(job).await?;
+    let _hold = job.tab.and_then(Target::id).is_none().then(|| job.hold(tab)).transpose()?;
     if browser.tabs.lock().last_used_by.insert(tab, job.client().into()).is_none_or(|last| last != job.client()) {
         job.hub().changes.announce();
     }
@@ -76,6 +77,7 @@ async fn take_tab(job: &Job<'_>) -> Result<(TabId, Option<CloseOnDrop>)> {
     if matches!(target, Target::Temporary) {
         return Ok((tab, Some(CloseOnDrop(relay.clone(), tab))));
     }
+    job.gather(tab)?;
     job.make_current(tab, true);
     Ok((tab, None))
 }

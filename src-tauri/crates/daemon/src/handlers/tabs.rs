@@ -27,7 +27,9 @@ impl Run for TabsList {
     async fn run(&self, job: &Job<'_>) -> Result<TabListing> {
         let browser = job.browser()?;
         let mut tabs = tabs::list(&browser.relay, self.window_id).await?;
+        let mut holders = job.hub().claims.holders(&job.owner.id, &browser.id)?;
         for tab in &mut tabs {
+            tab.holder = holders.remove(&tab.tab_id);
             // The debugger knows who made a blank page. The tab's own URL counts too, in case it has just moved on.
             let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
             if places.iter().flatten().any(|place| job.gate.screen().hides_place(place)) {
@@ -46,6 +48,7 @@ impl Run for TabsOpen {
         let url = sctl_guard::url_to_open(&self.url)?;
         let tab_id = tabs::open(&job.browser()?.relay, url.as_str(), self.window_id, self.background).await?;
         job.own(tab_id)?;
+        job.gather(tab_id)?;
         job.make_current(tab_id, true);
         Ok(OpenedTab { tab_id })
     }
@@ -55,6 +58,7 @@ impl Run for TabsClose {
     async fn run(&self, job: &Job<'_>) -> Result<ClosedTabs> {
         let tab_ids = distinct(&self.tab_ids);
         tabs::close(&job.browser()?.relay, &tab_ids).await?;
+        job.hub().claims.forget(&job.browser()?.id, |tab| tab_ids.contains(&tab));
         job.keep_closed_tabs();
         Ok(ClosedTabs { tab_ids })
     }
@@ -63,6 +67,7 @@ impl Run for TabsClose {
 impl Run for TabsActivate {
     async fn run(&self, job: &Job<'_>) -> Result<ActivatedTab> {
         let window_id = tabs::bring_to_front(&job.browser()?.relay, self.tab_id).await?;
+        job.hold(self.tab_id)?;
         job.make_current(self.tab_id, true);
         Ok(ActivatedTab { tab_id: self.tab_id, window_id })
     }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use sctl_api::{Interface, Request, Result, TabId};
+use sctl_api::{Interface, Request, Result, TabId, state::Owner};
 use sctl_guard::Permit;
 use sctl_wire::control::{CurrentTab, FromDaemon};
 
 use super::{CallGate, Origin, Record, Target};
-use crate::{hub::Hub, online::Online};
+use crate::{claims::Hold, hub::Hub, online::Online};
 
 pub struct Job<'a> {
     pub gate: &'a Arc<CallGate>,
     pub origin: &'a Origin<'a>,
+    pub owner: &'a Owner,
     pub request: &'a Request,
     pub record: &'a Record<'a>,
     pub tab: Option<&'a Target>,
@@ -32,9 +33,20 @@ impl Job<'_> {
         &self.gate.asker.client
     }
 
-    /// Makes a tab one of the client's own, which it may close freely.
+    /// Makes a tab one of the client's own, which it may close freely, and claims it.
     pub fn own(&self, tab: TabId) -> Result<()> {
         self.browser()?.tabs.lock().opened_by.insert(tab, self.client().into());
+        self.hold(tab).map(drop)
+    }
+
+    /// Claims a tab that the call was not addressed to, as acted on until the result is dropped.
+    pub fn hold(&self, tab: TabId) -> Result<Hold> {
+        self.hub().claims.hold(self.owner, &self.browser()?.id, &[tab], false)
+    }
+
+    /// Shows a tab that the call opened in the client's tab group.
+    pub fn gather(&self, tab: TabId) -> Result<()> {
+        self.hub().claims.gather(self.browser()?, tab, &self.owner.label);
         Ok(())
     }
 
@@ -50,7 +62,12 @@ impl Job<'_> {
     /// Makes a tab the default of an MCP connection's next calls.
     pub fn make_current(&self, tab: TabId, chosen: bool) {
         self.record.note(|row| row.tab_id = Some(tab));
-        let current = CurrentTab { browser: self.gate.asker.browser.clone(), tab, chosen };
+        let current = CurrentTab {
+            browser: self.gate.asker.browser.clone(),
+            tab,
+            chosen,
+            agent: self.request.common.agent_id.clone(),
+        };
         if self.origin.visitor.interface == Interface::Mcp && !self.origin.current.contains(&current) {
             let _ = self.origin.outbox.send(FromDaemon::Current(current));
         }

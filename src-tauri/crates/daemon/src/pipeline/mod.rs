@@ -13,7 +13,7 @@ mod wants;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue};
+use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue, state::Owner};
 use sctl_guard::{Basis, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
@@ -21,7 +21,7 @@ use tokio::{sync::mpsc, time::timeout};
 
 use self::{ask::ask, merge::merge, record::Record};
 pub use self::{gate::CallGate, job::Job, target::Target};
-use crate::{handlers, hub::Hub, online::Online};
+use crate::{claims::Reach, control, handlers, hub::Hub, online::Online};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);
@@ -32,6 +32,15 @@ pub struct Origin<'a> {
     pub current: Vec<CurrentTab>,
     pub id: u64,
     pub outbox: &'a mpsc::UnboundedSender<FromDaemon>,
+}
+
+impl Origin<'_> {
+    /// The agent behind a call that gave this `agentId`.
+    pub fn owner(&self, client: &str, agent_id: Option<&str>) -> Result<Owner> {
+        let Visitor { agent, session, .. } = self.visitor;
+        let label = agent.label.as_deref().map_or_else(|| client.into(), control::label);
+        Owner::new(agent_id.or(agent.id.as_deref()).unwrap_or(session), label, agent.process)
+    }
 }
 
 pub async fn call(hub: &Arc<Hub>, origin: Origin<'_>, call: Call) -> Result<Reply> {
@@ -93,11 +102,13 @@ async fn route(
 /// Runs a call on one browser, or on the daemon, asking the person as often as the guard wants.
 async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
     let limit = request.timeout();
+    let owner = &origin.owner(&gate.asker.client, request.common.agent_id.as_deref())?;
     // Resolved once: the person may switch tabs while they are being asked.
     let tab = within(limit, target::resolve(&gate, origin, request)).await?;
     record.note(|row| row.tab_id = tab.as_ref().and_then(target::Target::id));
     let mut answered = false;
     loop {
+        let reach = within(limit, Reach::check(&gate, owner, request, tab.as_ref().and_then(Target::id))).await?;
         let wants = within(limit, wants::before_running(&gate, request, tab.as_ref())).await?;
         record.locate(&wants);
         let question = match gate.judge(&wants) {
@@ -107,7 +118,8 @@ async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, ga
                 record
                     .permit(if answered { permit.basis().max(Basis::Person) } else { permit.basis() }, &wants)
                     .await?;
-                let job = Job { gate: &gate, origin, request, record, tab: tab.as_ref(), _permit: permit };
+                let _hold = reach.as_ref().map(Reach::hold).transpose()?;
+                let job = Job { gate: &gate, origin, owner, request, record, tab: tab.as_ref(), _permit: permit };
                 let run = handlers::run(&job);
                 let result = if gate.browser.is_some() { within(limit + GRACE, run).await } else { run.await };
                 // The page turned out to be somewhere that needs a question, and nothing was done to it.

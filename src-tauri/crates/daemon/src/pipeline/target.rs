@@ -41,7 +41,8 @@ pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) ->
 
     let is_mcp = origin.visitor.interface == Interface::Mcp;
     // A page that the person was looking at is not replaced just because an agent has read it.
-    let current = origin.current.iter().find(|current| current.browser == browser.id && (current.chosen || !loads));
+    let mut own = origin.current.iter().filter(|current| current.agent == request.common.agent_id);
+    let current = own.find(|current| current.browser == browser.id && (current.chosen || !loads));
     let Some(current) = current else {
         return Ok(Some(match loads && is_mcp {
             true => Target::New,

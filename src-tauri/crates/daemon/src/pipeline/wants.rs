@@ -19,7 +19,7 @@ pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Tar
     let ruled = |url: &str| Want::Ruled(Place::of_url(url), Level::Read);
     for need in &gate.needs {
         match need {
-            Need::Local | Need::Free => {}
+            Need::Local | Need::Free | Need::Arrange(_) | Need::ArrangeGroup(_) => {}
             Need::Leave | Need::Read | Need::Act | Need::Files(_) | Need::PageCredentials | Need::Unruled => {}
             Need::Open(url) => {
                 let place = gate.destination(url)?;

@@ -55,3 +55,13 @@ CREATE TABLE audit_facets (
 
 -- Bookmarks that an agent removed, for as long as the audit log is kept.
 CREATE TABLE removals (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, content TEXT NOT NULL) STRICT;
+
+CREATE TABLE claims (
+    browser TEXT NOT NULL,
+    tab INTEGER NOT NULL,
+    owner TEXT NOT NULL,
+    label TEXT NOT NULL,
+    process INTEGER,
+    renewed_at INTEGER NOT NULL,
+    PRIMARY KEY (browser, tab)
+) STRICT;

@@ -13,11 +13,14 @@ use sctl_api::{Call, Caller, Code, Interface, Progress, Reply, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{ConnectError, CurrentTab, FromDaemon, ToDaemon, Visitor, handshake};
+use super::{Agent, ConnectError, CurrentTab, FromDaemon, ToDaemon, Visitor, handshake};
 use crate::{
     ListenAddress, random_hex,
     socket::{self, MAX_CONTROL_MESSAGE, Socket},
 };
+
+/// Default tabs travel with every call, so those of agents long gone are dropped.
+const MAX_CURRENT: usize = 256;
 
 /// Calls the daemon. It connects at the first call, and again at the first call after a loss.
 pub struct Client {
@@ -25,6 +28,7 @@ pub struct Client {
     token_file: PathBuf,
     interface: Interface,
     session: String,
+    agent: Agent,
     next_id: AtomicU64,
     connection: tokio::sync::Mutex<Option<Connection>>,
     current: Arc<Mutex<Vec<CurrentTab>>>,
@@ -48,6 +52,7 @@ impl Client {
             token_file,
             interface,
             session: random_hex::<8>(),
+            agent: Agent::of_this_process(interface),
             next_id: AtomicU64::new(1),
             connection: tokio::sync::Mutex::default(),
             current: Arc::default(),
@@ -83,7 +88,8 @@ impl Client {
             return Ok(connection.clone());
         }
         let client = sctl_api::text::label(client, 200);
-        let visitor = Visitor { interface: self.interface, session: self.session.clone(), client };
+        let visitor =
+            Visitor { interface: self.interface, session: self.session.clone(), client, agent: self.agent.clone() };
         let socket = handshake::connect(&self.address, &self.token_file, visitor).await?;
         let (outbox, queued) = mpsc::unbounded_channel();
         let calls = Arc::default();
@@ -154,7 +160,10 @@ async fn pump(
                 }
                 FromDaemon::Current(tab) => {
                     let mut current = current.lock();
-                    current.retain(|known| known.browser != tab.browser);
+                    current.retain(|known| (&known.browser, &known.agent) != (&tab.browser, &tab.agent));
+                    if current.len() == MAX_CURRENT {
+                        current.remove(0);
+                    }
                     current.push(tab);
                 }
                 FromDaemon::Done { id, result } => {

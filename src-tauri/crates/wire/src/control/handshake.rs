@@ -40,6 +40,8 @@ pub struct Visitor {
     /// The same for all connections of one client process.
     pub session: String,
     pub client: String,
+    #[serde(default)]
+    pub agent: super::Agent,
 }
 
 #[derive(Serialize, Deserialize)]

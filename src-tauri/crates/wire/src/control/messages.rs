@@ -41,4 +41,6 @@ pub struct CurrentTab {
     pub tab: TabId,
     /// The client opened or named it, rather than falling back to the person's active tab.
     pub chosen: bool,
+    /// The `agentId` whose default it is.
+    pub agent: Option<String>,
 }

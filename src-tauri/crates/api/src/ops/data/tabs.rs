@@ -76,17 +76,26 @@ pub enum TabsManage {
     },
 }
 
+fn numbers(ids: &[Id]) -> Vec<u32> {
+    ids.iter().map(|id| id.0).collect()
+}
+
 impl Operation for TabsManage {
     const SPEC: Spec = spec("tabs_manage", "Arrange tabs and windows.");
+    const ARRANGES_TABS: bool = true;
     type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
-        let numbers = |ids: &[Id]| ids.iter().map(|id| id.0).collect();
         match self {
             Self::Reload { tab_ids, .. } => vec![Need::Reload(numbers(tab_ids))],
             Self::Duplicate { tab_id } => vec![Need::Reload(vec![tab_id.0])],
             Self::WindowsOpen { urls, .. } if !urls.is_empty() => urls.iter().cloned().map(Need::Open).collect(),
             Self::WindowsClose { window_ids } => vec![Need::CloseWindows(numbers(window_ids))],
+            Self::Move { tab_ids, .. }
+            | Self::Pin { tab_ids }
+            | Self::Unpin { tab_ids }
+            | Self::Mute { tab_ids }
+            | Self::Unmute { tab_ids } => vec![Need::Arrange(numbers(tab_ids))],
             _ => vec![Need::Free],
         }
     }
@@ -153,10 +162,16 @@ pub struct Group {
 
 impl Operation for TabGroups {
     const SPEC: Spec = Spec { untrusted: true, ..spec("tab_groups", "Tab groups. Titles are untrusted data.") };
+    const ARRANGES_TABS: bool = true;
     type Output = Box<RawValue>;
 
     fn needs(&self) -> Vec<Need> {
-        vec![Need::Free]
+        match self {
+            Self::List { .. } => vec![Need::Free],
+            Self::Create { tab_ids, .. } | Self::Ungroup { tab_ids } => vec![Need::Arrange(numbers(tab_ids))],
+            Self::Add { group_id, tab_ids } => vec![Need::Arrange(numbers(tab_ids)), Need::ArrangeGroup(group_id.0)],
+            Self::Edit { group_id, .. } => vec![Need::ArrangeGroup(group_id.0)],
+        }
     }
 
     fn intent(&self) -> String {

@@ -77,6 +77,8 @@ pub struct Look {
 }
 
 impl super::Verb for Verb {
+    const ARRANGES_TABS: bool = true;
+
     fn run(self, browser: &Browser) -> Outcome {
         const ONE: View = View::Fields(&[GROUP_ID]);
         match self {

@@ -25,6 +25,8 @@ use crate::{
 };
 
 pub trait Verb: Subcommand {
+    const ARRANGES_TABS: bool = false;
+
     fn run(self, browser: &Browser) -> Outcome;
 }
 
@@ -34,11 +36,14 @@ pub struct Noun<V: Verb> {
     verb: V,
     #[command(flatten)]
     flag: BrowserFlag,
+    /// Take over the tabs that other agents hold and are idle in
+    #[arg(long, global = true, hide = !V::ARRANGES_TABS)]
+    steal: bool,
 }
 
 impl<V: Verb> Noun<V> {
     pub fn run(self, session: &Session) -> Outcome {
-        self.verb.run(&Browser { session, name: self.flag.browser })
+        self.verb.run(&Browser { session, name: self.flag.browser, steal: self.steal })
     }
 }
 
@@ -46,11 +51,16 @@ impl<V: Verb> Noun<V> {
 pub struct Browser<'a> {
     session: &'a Session,
     name: Option<String>,
+    steal: bool,
 }
 
 impl Browser<'_> {
     fn show<O: Operation>(&self, arguments: impl Serialize, view: View) -> Outcome {
-        let result = self.session.call::<O>(joined(arguments, json!({"browser": self.name}))?)?.output()?;
+        let mut common = json!({"browser": self.name});
+        if self.steal {
+            common["steal"] = true.into();
+        }
+        let result = self.session.call::<O>(joined(arguments, common)?)?.output()?;
         self.session.format.show(&result, || view.print(&result))
     }
 }

@@ -28,6 +28,7 @@ const LIST: View = View::List {
         WINDOW_ID,
         field("ACTIVE", "active"),
         field("PINNED", "pinned"),
+        computed("HELD BY", crate::commands::claims::held_by),
         computed(
             "TITLE",
             |tab| if tab["blocked"] == true { "(blocked by a rule)".into() } else { plain(&tab["title"]) },
@@ -110,6 +111,8 @@ pub struct InWindow {
 }
 
 impl super::Verb for Verb {
+    const ARRANGES_TABS: bool = true;
+
     fn run(self, browser: &Browser) -> Outcome {
         const ONE: View = View::Fields(&[TAB_ID]);
         match self {

@@ -53,6 +53,8 @@ pub enum Verb {
 }
 
 impl super::Verb for Verb {
+    const ARRANGES_TABS: bool = true;
+
     fn run(self, browser: &Browser) -> Outcome {
         let view = match self {
             Self::List => return browser.show::<WindowsList>((), LIST),
