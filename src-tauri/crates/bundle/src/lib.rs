@@ -7,6 +7,8 @@ use std::{
     process::Command,
 };
 
+const LOCK_FILE: &str = "package-lock.json";
+
 /// Runs `node <folder>/build.mjs <out>` and returns `out`, a fresh directory under `OUT_DIR`.
 ///
 /// `folder` is relative to the repository. Cargo runs the build script again when a file in it changes.
@@ -15,9 +17,11 @@ use std::{
 ///
 /// If Node is missing or the build fails, with a message that says so.
 pub fn build(folder: &str) -> PathBuf {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).expect("the crate lies in the repository");
+    // Read when the script runs, so that a checkout can be moved with its `target`.
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("a build script has CARGO_MANIFEST_DIR"));
+    let root = package.ancestors().find(|dir| dir.join(LOCK_FILE).exists()).expect("the crate lies in the repository");
     let source = root.join(folder);
-    let lock_file = root.join("package-lock.json");
+    let lock_file = root.join(LOCK_FILE);
     for input in [&source, &lock_file] {
         println!("cargo::rerun-if-changed={}", input.display());
     }
