@@ -71,6 +71,20 @@ for (const [name, html] of Object.entries(clickable)) {
   });
 }
 
+for (const [tool, args, heard] of [
+  ["page_click", B, "click"],
+  ["page_click", { x: 50, y: 50 }, "click"],
+  ["page_press", { key: "a" }, "keydown"],
+  ["page_fill", { ...B, text: "a" }, "input"],
+]) {
+  test(`${tool} ${JSON.stringify(args)} reaches a new page that has nothing to show yet`, async () => {
+    const nothing = `<div id=b contenteditable style=height:200px;outline:0></div>`;
+    await s.show(nothing + script(`addEventListener("${heard}", () => log.push("${heard}"))`));
+    await s.call(tool, args);
+    await s.logged(heard);
+  });
+}
+
 for (const [name, start] of Object.entries({
   "an animation": `b.animate({ translate: ["0", "200px"] }, { duration: 400, fill: "forwards" }).onfinish = () => moving = false`,
   script: `let x = 0; (function step() { b.style.marginLeft = (x += 8) + "px"; if (x < 200) requestAnimationFrame(step); else moving = false })()`,

@@ -8,6 +8,7 @@ import type { Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
 import { nextFrame, pause, type Unmet } from "./clock.ts";
 import { editable, enabled, isShown, visible, whenReady } from "./conditions.ts";
+import { drawn } from "./drawn.ts";
 import { codeInputIn, editingHost, isCodeInput, keptByEditor, offerPaste } from "./editors.ts";
 import { bringIntoView, isInside, tagOf } from "./geometry.ts";
 import { KEY_CAUSES } from "./keyboard.ts";
@@ -42,6 +43,9 @@ export function prepareFill(
     const speck = (method === "code" || method === "editor") && isShown(element);
     const unmet = (speck ? undefined : visible(element)) ?? enabled(element) ?? editable(element);
     if (unmet) return unmet;
+    const takesKeys = method === "code" || method === "editor" || text === "";
+    const undrawn = takesKeys && drawn();
+    if (undrawn) return undrawn;
 
     bringIntoView(element);
     const host = isField(element) ? element : editingHost(element);

@@ -1,6 +1,7 @@
 import { focusedElement } from "../read/shadows.ts";
 import { idOf } from "../refs.ts";
 import { Action, labelOf } from "./action.ts";
+import { untilDrawn } from "./drawn.ts";
 import { isFrame } from "./geometry.ts";
 
 interface Focus {
@@ -12,7 +13,8 @@ interface Focus {
 export const KEY_CAUSES = ["keydown", "keyup", "beforeinput", "input"];
 
 /** Tells where keys would go. Unless that is another frame, it begins an action that counts them. */
-export function aimKeys(): Focus {
+export async function aimKeys(): Promise<Focus> {
+  await untilDrawn();
   const element = focusedElement();
   if (element && isFrame(element)) return { label: "", frame: idOf(element) };
   const target = element && element !== document.body ? element : undefined;

@@ -7,6 +7,7 @@ import { find, queryAll, type Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
 import { isUnmet, later, nextFrame, poll, type Unmet } from "./clock.ts";
 import { enabled, isShown, mayMove, noteMovement, sinceScroll, stable, visible, whenReady } from "./conditions.ts";
+import { drawn, untilDrawn } from "./drawn.ts";
 import * as geometry from "./geometry.ts";
 import { areasInView, belongsTo, bringIntoView, elementAt, isInside, type Point, pointIn, tagOf } from "./geometry.ts";
 
@@ -56,7 +57,7 @@ export function aimAtElement(target: Target, gesture: Gesture, retry: number, pa
     const usable = (element: Element) =>
       visible(surfaceOf(element)) ??
       (gesture.kind === "click" || gesture.kind === "drag" ? enabled(element) : undefined);
-    const unusable = usable(first);
+    const unusable = usable(first) ?? drawn();
     if (unusable) return unusable;
 
     if (retry > 0) geometry.scrollTo(first, ALIGNMENTS[(retry - 1) % ALIGNMENTS.length] ?? "center");
@@ -91,7 +92,8 @@ export function aimAtElement(target: Target, gesture: Gesture, retry: number, pa
 }
 
 /** A null point is the viewport's center. */
-export function aimAtPoint(given: Point | null, gesture: Gesture): Aim {
+export async function aimAtPoint(given: Point | null, gesture: Gesture): Promise<Aim> {
+  await untilDrawn();
   const point = given ?? pointIn(geometry.viewport());
   const hit = elementAt(point);
   if (!hit) {

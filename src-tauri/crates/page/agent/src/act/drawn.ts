@@ -1,0 +1,40 @@
+// Chrome drops presses, keys and wheel turns, and still acknowledges them, while it holds back a new document's first
+// picture: until the document has content to show, or for half a second.
+
+import { fail } from "../fault.ts";
+import { abandoned } from "./action.ts";
+import { pause, poll, type Unmet } from "./clock.ts";
+
+const LONGEST_HOLD_MS = 500;
+
+let released = false;
+let outwaiting: Promise<void> | undefined;
+
+const frame = (): Promise<number> => new Promise(requestAnimationFrame);
+
+export function drawn(): Unmet | undefined {
+  // An entry is made once its picture has been shown.
+  released ||= performance.getEntriesByType("paint").length > 0;
+  if (released) return undefined;
+  outwaiting ??= outwait();
+  return { unmet: "the page has not been drawn yet" };
+}
+
+/** For an action that has no element to wait for. */
+export async function untilDrawn(): Promise<void> {
+  const before = abandoned;
+  await poll(Number.POSITIVE_INFINITY, () =>
+    abandoned === before ? (drawn() ?? {}) : fail("INVALID_REQUEST", "the call was given up"),
+  );
+}
+
+/** The hold has begun by the first frame, and by the load event. Only a frame ends it. */
+async function outwait(): Promise<void> {
+  await frame();
+  const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const held = timing?.loadEventStart ? performance.now() - timing.loadEventStart : 0;
+  await pause(LONGEST_HOLD_MS - held);
+  await frame();
+  await frame();
+  released = true;
+}
