@@ -8,7 +8,7 @@ import { pause, poll, type Unmet } from "./clock.ts";
 const LONGEST_HOLD_MS = 500;
 
 let released = false;
-let outwaiting: Promise<void> | undefined;
+let outwaiting = false;
 
 const frame = (): Promise<number> => new Promise(requestAnimationFrame);
 
@@ -16,7 +16,7 @@ export function drawn(): Unmet | undefined {
   // An entry is made once its picture has been shown.
   released ||= performance.getEntriesByType("paint").length > 0;
   if (released) return undefined;
-  outwaiting ??= outwait();
+  if (!outwaiting) void outwait();
   return { unmet: "the page has not been drawn yet" };
 }
 
@@ -30,6 +30,7 @@ export async function untilDrawn(): Promise<void> {
 
 /** The hold has begun by the first frame, and by the load event. Only a frame ends it. */
 async function outwait(): Promise<void> {
+  outwaiting = true;
   await frame();
   const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   const held = timing?.loadEventStart ? performance.now() - timing.loadEventStart : 0;
