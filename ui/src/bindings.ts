@@ -209,4 +209,8 @@ export type WorkedTab = { tabId: number,
 /**
  * The client that last used it.
  */
-client: string, title: string, site: string | null, };
+client: string,
+/**
+ * The agent that holds it: its label, and its owner ID.
+ */
+holder: [string, string] | null, title: string, site: string | null, };
