@@ -97,17 +97,21 @@ impl Tab {
         matches!(self.state.lock().status, Status::Live)
     }
 
-    /// Chrome slows a background tab to one frame a second, but not while a screencast runs.
-    pub fn keep_rendering(&self) {
-        if !std::mem::replace(&mut self.state.lock().rendering, true) {
+    /// Chrome slows a background tab to one frame a second, but not while a screencast runs. Tells whether it started one.
+    pub fn keep_rendering(&self) -> bool {
+        let starts = !std::mem::replace(&mut self.state.lock().rendering, true);
+        if starts {
             let tiny = json!({"format": "jpeg", "quality": 0, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000});
             self.post(None, "Page.startScreencast", tiny);
         }
+        starts
     }
 
     /// Stops what costs battery.
     pub fn rest(&self) {
-        if std::mem::take(&mut self.state.lock().rendering) {
+        let mut state = self.state.lock();
+        state.covered = false;
+        if std::mem::take(&mut state.rendering) {
             self.post(None, "Page.stopScreencast", json!({}));
         }
     }

@@ -29,6 +29,7 @@ use crate::{
 };
 
 const FRONT_TAB_STALLS_AFTER: Duration = Duration::from_millis(200);
+const FORCING_HELPS_WITHIN: Duration = Duration::from_millis(80);
 
 /// One attempt at a call, which a dialog or the loss of the debugger ends at once.
 pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
@@ -41,10 +42,17 @@ pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
     // covered, so a call that lasts forces it after all.
     if !turn.context.in_front {
         tab.keep_rendering();
+    } else if !tab.state.lock().covered {
+        tab.rest();
     }
     let force_rendering = async {
         tokio::time::sleep(FRONT_TAB_STALLS_AFTER).await;
-        tab.keep_rendering();
+        if tab.keep_rendering() {
+            // If the call ends now, it was most likely waiting for a frame.
+            tab.state.lock().covered = true;
+            tokio::time::sleep(FORCING_HELPS_WITHIN).await;
+            tab.state.lock().covered = false;
+        }
         std::future::pending().await
     };
 
@@ -56,11 +64,11 @@ pub(crate) async fn run(turn: &Turn, request: &Request) -> Result<Done> {
         (Status::Live, _) => None,
     });
     tokio::select! {
-           biased;
-           dialog = interruption => Err(dialog::blocking(turn, &dialog?).into()),
-           done = dispatch(turn, request) => done,
-    never = force_rendering => never,
-       }
+        biased;
+        dialog = interruption => Err(dialog::blocking(turn, &dialog?).into()),
+        done = dispatch(turn, request) => done,
+        never = force_rendering => never,
+    }
 }
 
 fn dispatch<'a>(turn: &'a Turn, request: &'a Request) -> BoxFuture<'a, Result<Done>> {

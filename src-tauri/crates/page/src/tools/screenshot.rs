@@ -81,7 +81,6 @@ pub async fn viewport(turn: &Turn) -> Result<(Image, f64)> {
 }
 
 async fn take(turn: &Turn, arguments: &PageScreenshot) -> Result<Picture> {
-    turn.tab.keep_rendering();
     let element = match arguments.target.optional()? {
         Some(locator) => Some(element_area(turn, locator).await?),
         None => None,
