@@ -21,8 +21,10 @@ export type DaemonState = { name: string; paused: boolean; waiting: number; prom
 
 export type CdpCommand = { tabId: number; sessionId?: string | null; method: string; params?: Record<string, unknown> };
 
-export type Command =
-  ({ id: number } & (CdpCommand | { call: string; args?: unknown[]; take?: number | null })) | { state: DaemonState };
+/** Of a list, only the first `take` items are wanted, and only their `fields`. */
+export type CallCommand = { call: string; args?: unknown[]; take?: number; fields?: string[] };
+
+export type Command = ({ id: number } & (CdpCommand | CallCommand)) | { state: DaemonState };
 
 export type Message =
   | { id: number; result: unknown }

@@ -1,7 +1,9 @@
 // The chrome.* calls that the daemon may make.
+import type { CallCommand } from "../protocol.ts";
 import type { Debuggees } from "./debuggees.ts";
 import { evictForeignFrames } from "./foreign-frames.ts";
 import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
+import { trimList } from "./trim.ts";
 
 type Call = (...args: never[]) => unknown;
 
@@ -48,12 +50,11 @@ export class Calls {
     return [...this.#calls.keys()];
   }
 
-  /** `take` cuts a list to its first items. */
-  async make(name: string, args: unknown[] = [], take?: number | null): Promise<unknown> {
+  async make({ call: name, args = [], take, fields }: CallCommand): Promise<unknown> {
     const call = this.#calls.get(name);
     if (!call) throw new Error(`This browser has no ${name}`);
     if (LOADING.has(name) && [Object(args.at(-1)).url].flat().some(isOwnPage)) throw new Error(OWN_PAGE_REFUSAL);
     const result = await call(...(args as never[]));
-    return Array.isArray(result) && typeof take === "number" ? result.slice(0, take) : result;
+    return Array.isArray(result) ? trimList(result.slice(0, take), fields) : result;
   }
 }

@@ -40,9 +40,7 @@ async function carryOut(command: Command, socket: Socket): Promise<void> {
   if ("state" in command) return approval.show(command.state.prompt);
   const { id } = command;
   try {
-    const result = await ("call" in command
-      ? calls.make(command.call, command.args, command.take)
-      : debuggees.send(command));
+    const result = await ("call" in command ? calls.make(command) : debuggees.send(command));
     socket.send({ id, result: result ?? {} });
   } catch (error) {
     socket.send({ id, error: error instanceof Error ? error.message : String(error) });

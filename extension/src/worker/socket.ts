@@ -1,6 +1,10 @@
 import type { Message } from "../protocol.ts";
 
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+/** A frame costs more than the event in it, so events that keep coming at over one a millisecond share frames. */
+const FLOOD_EVENTS = 100;
+const HOLD_MS = 4;
+const LONGEST_HELD = 64 * 1024;
 
 /** How a connection ended. */
 export class Closed extends Error {
@@ -19,6 +23,11 @@ export class Socket {
   readonly #end: (closed: Closed) => void;
   readonly #unread: string[] = [];
   #arrived = (): void => {};
+  /** Events that wait to share a frame, one on each line. */
+  #held = "";
+  /** Rises with each event, and falls by one each millisecond. */
+  #backlog = 0;
+  #lastEvent = 0;
 
   constructor(address: string) {
     const { promise, resolve } = Promise.withResolvers<Closed>();
@@ -54,8 +63,28 @@ export class Socket {
   send(message: Message | { jsonrpc: "2.0"; [member: string]: unknown }): void {
     if (this.#socket.readyState !== WebSocket.OPEN) return;
     const text = wellFormed(JSON.stringify(message));
+    if (!("id" in message) && text.length < LONGEST_HELD && this.#isFlooded()) return this.#hold(text);
+    this.#flush();
     if (fits(text)) this.#socket.send(text);
     else if ("id" in message) this.#socket.send(JSON.stringify({ id: message.id, error: "The result is over 64 MiB" }));
+  }
+
+  #isFlooded(): boolean {
+    const now = performance.now();
+    this.#backlog = Math.min(Math.max(0, this.#backlog - (now - this.#lastEvent)) + 1, 2 * FLOOD_EVENTS);
+    this.#lastEvent = now;
+    return this.#backlog > FLOOD_EVENTS;
+  }
+
+  #hold(text: string): void {
+    if (!this.#held) setTimeout(() => this.#flush(), HOLD_MS);
+    this.#held = this.#held ? `${this.#held}\n${text}` : text;
+    if (this.#held.length >= LONGEST_HELD) this.#flush();
+  }
+
+  #flush(): void {
+    if (this.#held && this.#socket.readyState === WebSocket.OPEN) this.#socket.send(this.#held);
+    this.#held = "";
   }
 
   /** Ends the connection now, without waiting for the other side to agree. */

@@ -14,6 +14,21 @@ export function trimBody(result: Body, length: number): Body & { size: number } 
   return { ...result, [field]: whole.slice(0, length), size };
 }
 
+type Item = Record<string, unknown>;
+
+/** Keeps only `fields` of each item, and of the items of lists within it. */
+export function trimList(items: Item[], fields?: string[]): Item[] {
+  if (!fields) return items;
+  return items.map((item) => {
+    const kept: Item = {};
+    for (const field of fields) {
+      const value = item[field];
+      if (value !== undefined) kept[field] = Array.isArray(value) ? trimList(value, fields) : value;
+    }
+    return kept;
+  });
+}
+
 /** Trims an event's parameters in place. False for an event that nothing reads. */
 export function trimEvent(method: string, params: { request?: Record<string, unknown> }): boolean {
   switch (method) {

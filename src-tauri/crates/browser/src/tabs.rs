@@ -5,10 +5,16 @@ use sctl_api::{
     Code, Result, TabId, WindowId,
     ops::tabs::{TabInfo, WindowInfo},
 };
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::json;
 
-use crate::{data::distinct, relay::Relay};
+use crate::{
+    data::distinct,
+    relay::{Part, Relay},
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,6 +43,8 @@ struct Window {
 }
 
 impl Tab {
+    const FIELDS: &[&str] = &["id", "windowId", "active", "pinned", "groupId", "title", "url", "pendingUrl"];
+
     fn info(self) -> Option<TabInfo> {
         Some(TabInfo {
             tab_id: self.id?.try_into().ok()?,
@@ -57,13 +65,23 @@ impl Tab {
 }
 
 pub async fn list(relay: &Relay, window: Option<WindowId>) -> Result<Vec<TabInfo>> {
+    let tabs: Vec<Tab> = query(relay, window, Tab::FIELDS).await?;
+    Ok(tabs.into_iter().filter_map(Tab::info).collect())
+}
+
+/// These fields of every tab, or of a window's.
+pub(crate) async fn query<T: DeserializeOwned>(
+    relay: &Relay,
+    window: Option<WindowId>,
+    fields: &'static [&'static str],
+) -> Result<Vec<T>> {
     let filter = window.map_or_else(|| json!({}), |window| json!({"windowId": window}));
-    let tabs: Vec<Tab> = relay.chrome("tabs.query", json!([filter])).await?;
+    let tabs: Vec<T> = relay.chrome_list("tabs.query", json!([filter]), Part::fields(fields)).await?;
     if let (Some(window), true) = (window, tabs.is_empty()) {
         // The query does not tell an unknown window from an empty one.
         relay.chrome::<IgnoredAny>("windows.get", json!([window])).await?;
     }
-    Ok(tabs.into_iter().filter_map(Tab::info).collect())
+    Ok(tabs)
 }
 
 pub async fn get(relay: &Relay, tab: TabId) -> Result<TabInfo> {
@@ -115,7 +133,8 @@ pub async fn bring_to_front(relay: &Relay, tab: TabId) -> Result<WindowId> {
 }
 
 pub async fn windows(relay: &Relay) -> Result<Vec<WindowInfo>> {
-    let windows: Vec<Window> = relay.chrome("windows.getAll", json!([{"populate": true}])).await?;
+    let part = Part::fields(&["id", "focused", "state", "tabs"]);
+    let windows: Vec<Window> = relay.chrome_list("windows.getAll", json!([{"populate": true}]), part).await?;
     let info =
         |Window { id, focused, state, tabs }| WindowInfo { window_id: id, focused, state, tab_count: tabs.len() };
     Ok(windows.into_iter().map(info).collect())

@@ -22,6 +22,12 @@ struct Created {
     tabs: Vec<Created>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Member {
+    group_id: i64,
+}
+
 /// Also gives the tabs that the call opened.
 pub async fn manage(data: Data<'_>, operation: &TabsManage) -> Result<(Json, Vec<TabId>)> {
     let result = match operation {
@@ -67,8 +73,8 @@ pub async fn groups(data: Data<'_>, operation: &TabGroups) -> Result<Json> {
     match operation {
         TabGroups::List { window_id } => {
             let query = data.relay.chrome("tabGroups.query", json!([without_nulls(json!({"windowId": window_id}))]));
-            let (tabs, mut groups): (_, Vec<Group>) =
-                tokio::try_join!(biased; tabs::list(data.relay, window_id.map(|id| id.0)), query)?;
+            let members = tabs::query(data.relay, window_id.map(|id| id.0), &["groupId"]);
+            let (tabs, mut groups): (Vec<Member>, Vec<Group>) = tokio::try_join!(biased; members, query)?;
             for group in &mut groups {
                 group.tab_count = tabs.iter().filter(|tab| tab.group_id == i64::from(group.group_id)).count();
             }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Data, Json, distinct, not_found, page, without_nulls};
-use crate::result;
+use crate::{relay::Part, result};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +25,19 @@ struct Item {
 }
 
 impl Item {
+    const FIELDS: &[&str] = &[
+        "id",
+        "url",
+        "finalUrl",
+        "referrer",
+        "filename",
+        "state",
+        "bytesReceived",
+        "totalBytes",
+        "startTime",
+        "exists",
+    ];
+
     fn is_shown(&self, data: Data<'_>) -> bool {
         ![&self.url, &self.final_url, &self.referrer].iter().any(|url| data.screen.hides(url))
     }
@@ -98,7 +111,8 @@ async fn list(data: Data<'_>, state: Option<DownloadState>, query: Option<&str>,
     // Chrome would read a leading hyphen as "not", so the words are looked for here. Its limit of 0 is none.
     let asked = if data.screen.may_hide() || query.is_some() { 0 } else { limit + 1 };
     let filter = without_nulls(json!({"orderBy": ["-startTime"], "state": state, "limit": asked}));
-    let items: Vec<Item> = data.relay.chrome("downloads.search", json!([filter])).await?;
+    let items: Vec<Item> =
+        data.relay.chrome_list("downloads.search", json!([filter]), Part::fields(Item::FIELDS)).await?;
     let query = query.unwrap_or_default().to_lowercase();
     let matches = |item: &Item| [&item.url, &item.filename].iter().any(|text| text.to_lowercase().contains(&query));
     Ok(page("items", items.into_iter().filter(|item| item.is_shown(data) && matches(item)).map(Item::listed), limit))

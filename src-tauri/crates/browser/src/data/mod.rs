@@ -23,7 +23,7 @@ use serde::{
 };
 use serde_json::{Value, value::RawValue};
 
-use crate::relay::Relay;
+use crate::relay::{Part, Relay};
 
 /// A result, already written, since a list can be megabytes long.
 pub type Json = Box<RawValue>;
@@ -61,7 +61,8 @@ pub struct Data<'a> {
 impl Data<'_> {
     /// Enough of a long list to fill a page of `limit` and to tell whether there is more.
     async fn first<T: DeserializeOwned>(&self, function: &str, arguments: Value, limit: usize) -> Result<Vec<T>> {
-        self.relay.chrome_list(function, arguments, (!self.screen.may_hide()).then_some(limit + 1)).await
+        let take = (!self.screen.may_hide()).then_some(limit + 1);
+        self.relay.chrome_list(function, arguments, Part { take, fields: None }).await
     }
 
     async fn call(&self, function: &str, arguments: Value) -> Result<()> {

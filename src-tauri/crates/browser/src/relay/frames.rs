@@ -24,13 +24,29 @@ pub(super) enum Command<'a> {
         id: u64,
         call: &'a str,
         args: Value,
-        /// Only so many items of the result are wanted.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        take: Option<usize>,
+        #[serde(flatten)]
+        part: Part,
     },
     Show {
         state: &'a Display,
     },
+}
+
+/// What of a list need cross the link. The default is all of it.
+#[derive(Default, Serialize)]
+pub struct Part {
+    /// Its first items.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub take: Option<usize>,
+    /// These fields of each item, also in lists within it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fields: Option<&'static [&'static str]>,
+}
+
+impl Part {
+    pub fn fields(fields: &'static [&'static str]) -> Self {
+        Self { take: None, fields: Some(fields) }
+    }
 }
 
 /// What the popup, the badge and the approval window show.

@@ -13,7 +13,7 @@ use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{Notify, oneshot};
 
 use self::frames::{BrowserEvent, Command, Message};
-pub use self::frames::{Display, Notice};
+pub use self::frames::{Display, Notice, Part};
 use crate::cdp::{Event, Link, LinkError, Listener, Pending};
 
 /// The extension speaks every 20 s.
@@ -70,9 +70,11 @@ impl Relay {
         };
         let read = async {
             while let Ok(Ok(text)) = tokio::time::timeout(SILENCE_LIMIT, socket::next_text(&mut frames)).await {
-                match self.receive(&text) {
-                    Ok(notice) => notice.into_iter().for_each(&mut on_notice),
-                    Err(cause) => tracing::debug!("a frame from the extension was skipped: {:?}", cause.classify()),
+                for message in text.split('\n') {
+                    match self.receive(message) {
+                        Ok(notice) => notice.into_iter().for_each(&mut on_notice),
+                        Err(cause) => tracing::debug!("a message was skipped: {:?}", cause.classify()),
+                    }
                 }
             }
         };
@@ -84,16 +86,11 @@ impl Relay {
 
     /// Calls one of the extension's `chrome.*` functions.
     pub async fn chrome<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        self.chrome_list(function, arguments, None).await
+        self.chrome_list(function, arguments, Part::default()).await
     }
 
-    /// Likewise, for a function that gives an array of which only the first `take` items need cross the link.
-    pub async fn chrome_list<T: DeserializeOwned>(
-        &self,
-        function: &str,
-        arguments: Value,
-        take: Option<usize>,
-    ) -> Result<T> {
+    /// Likewise, for a function that gives an array of which only a part is wanted.
+    pub async fn chrome_list<T: DeserializeOwned>(&self, function: &str, arguments: Value, part: Part) -> Result<T> {
         if self.0.lacks.iter().any(|method| method == function) {
             return Err(Code::Unsupported
                 .error(format!("this browser has no chrome.{function}; use one that has, such as Chrome")));
@@ -103,7 +100,7 @@ impl Relay {
                 "this browser's sctl extension is too old for {function}. Update it, and reload it on the extensions page"
             )));
         }
-        match self.request(|id| Command::Call { id, call: function, args: arguments, take }).await {
+        match self.request(|id| Command::Call { id, call: function, args: arguments, part }).await {
             Ok(result) => serde_json::from_str(result.get()).map_err(Error::internal),
             Err(LinkError::Refused(reason)) if reason.starts_with("No tab with id") => {
                 Err(Code::NotFound.error(format!("{reason} It may have been closed; list the tabs to find another")))
@@ -128,7 +125,7 @@ impl Relay {
     }
 
     pub(crate) fn call(&self, call: &str, args: Value) -> Pending {
-        self.request(|id| Command::Call { id, call, args, take: None })
+        self.request(|id| Command::Call { id, call, args, part: Part::default() })
     }
 
     fn request<'a>(&self, command: impl FnOnce(u64) -> Command<'a>) -> Pending {

@@ -4,7 +4,7 @@ use sctl_api::{
     Error, Result,
     ops::data::{
         Bookmarks, BrowsingData, Cookies, Downloads, Extensions, History, ReadingList, RecentlyClosed, TabGroups,
-        TabsManage,
+        TabsManage, counted,
     },
 };
 use sctl_browser::data::{
@@ -104,8 +104,7 @@ impl Run for Bookmarks {
 
 fn amount(removal: &Removal) -> String {
     let (bookmarks, folders) = removal.counts();
-    let plural = |count| if count == 1 { "" } else { "s" };
-    format!("{bookmarks} bookmark{} and {folders} folder{}", plural(bookmarks), plural(folders))
+    format!("{} and {}", counted(bookmarks, "bookmark"), counted(folders, "folder"))
 }
 
 impl Run for Downloads {

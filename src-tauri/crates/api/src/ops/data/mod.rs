@@ -79,7 +79,7 @@ fn require(holds: bool, otherwise: &str) -> Result<()> {
 }
 
 /// "a tab", or "3 tabs".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     if count == 1 { format!("a {noun}") } else { format!("{count} {noun}s") }
 }
 
