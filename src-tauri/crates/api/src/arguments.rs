@@ -70,7 +70,9 @@ fn conform_fields(schema: &Schema, fields: Map<String, Value>, prefix: &str) -> 
 /// Some clients send every value as a string.
 fn from_string(schema: &Schema, value: Value) -> Value {
     match &value {
-        Value::String(text) if schema.kind != Kind::String => serde_json::from_str(text).unwrap_or(value),
+        Value::String(text) if schema.kind != Kind::String || schema.unchecked => {
+            serde_json::from_str(text).unwrap_or(value)
+        }
         _ => value,
     }
 }
@@ -89,6 +91,7 @@ fn conform_value(schema: &Schema, value: Value, name: &str) -> Result<Value> {
     let refuse =
         |wanted: &str, value: &Value| Err(Error::invalid(format!("{name} must be {wanted}, not {}", shown(value))));
     match (schema.kind, value) {
+        (_, value) if schema.unchecked => Ok(value),
         (Kind::Boolean, value @ Value::Bool(_)) => Ok(value),
         (Kind::String, Value::String(text)) if schema.choices.is_empty() || schema.choices.contains(&text) => {
             Ok(text.into())

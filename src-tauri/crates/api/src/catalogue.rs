@@ -11,6 +11,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::browsers::entries(),
         ops::tabs::entries(),
         ops::page::entries(),
+        ops::flow::entries(),
         ops::data::entries(),
         ops::debug::entries(),
         ops::trust::entries(),

@@ -24,6 +24,11 @@ pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'stat
         Ok(())
     }
 
+    /// How long it waits by design, beyond the timeout of its scope.
+    fn extra_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Whether, with no browser named, it asks all that are online and joins their lists.
     fn merges(&self) -> bool {
         Self::SPEC.scope == Scope::Merged
@@ -101,7 +106,7 @@ pub enum ToolSet {
 }
 
 /// The arguments that operations share by [`Scope`].
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Common {
     /// Name or ID prefix, when several are online
@@ -210,13 +215,14 @@ impl Request {
             Scope::Tab { timeout_ms, .. } => timeout_ms,
             Scope::Daemon | Scope::Browser | Scope::Merged => 30_000,
         };
-        Duration::from_millis(self.common.timeout_ms.unwrap_or(default).into())
+        Duration::from_millis(self.common.timeout_ms.unwrap_or(default).into()) + self.arguments.extra_time()
     }
 }
 
 trait Arguments: Any + Debug + Send + Sync {
     fn needs(&self) -> Vec<Need>;
     fn intent(&self) -> String;
+    fn extra_time(&self) -> Duration;
     fn merges(&self) -> bool;
     fn is_untrusted(&self) -> bool;
 }
@@ -228,6 +234,10 @@ impl<O: Operation> Arguments for O {
 
     fn intent(&self) -> String {
         Operation::intent(self)
+    }
+
+    fn extra_time(&self) -> Duration {
+        Operation::extra_time(self)
     }
 
     fn merges(&self) -> bool {

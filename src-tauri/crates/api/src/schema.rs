@@ -18,6 +18,8 @@ pub struct Schema {
     pub maximum: Option<f64>,
     /// From `#[schemars(extend("freeText" = true))]`: an optional string in which `""` and `"null"` are values.
     pub free_text: bool,
+    /// From `#[schemars(extend("unchecked" = true))]`: any JSON passes, for an operation that has messages of its own.
+    pub unchecked: bool,
     /// For a domain tool, what each action takes. `properties` is then the union.
     pub actions: Vec<(String, Schema)>,
 }
@@ -92,6 +94,7 @@ impl Schema {
             minimum: full["minimum"].as_f64().or(full["minItems"].as_f64()),
             maximum: full["maximum"].as_f64(),
             free_text: full["freeText"] == true,
+            unchecked: full["unchecked"] == true,
             actions: Vec::new(),
         }
     }
