@@ -12,6 +12,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::tabs::entries(),
         ops::claims::entries(),
         ops::page::entries(),
+        ops::flow::entries(),
         ops::data::entries(),
         ops::debug::entries(),
         ops::trust::entries(),
