@@ -63,7 +63,10 @@ export class Socket {
   send(message: Message | { jsonrpc: "2.0"; [member: string]: unknown }): void {
     if (this.#socket.readyState !== WebSocket.OPEN) return;
     const text = wellFormed(JSON.stringify(message));
-    if (!("id" in message) && text.length < LONGEST_HELD && this.#isFlooded()) return this.#hold(text);
+    if (!("id" in message) && text.length < LONGEST_HELD && this.#isFlooded()) {
+      this.#hold(text);
+      return;
+    }
     this.#flush();
     if (fits(text)) this.#socket.send(text);
     else if ("id" in message) this.#socket.send(JSON.stringify({ id: message.id, error: "The result is over 64 MiB" }));
