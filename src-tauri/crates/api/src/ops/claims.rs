@@ -40,9 +40,14 @@ pub struct ClaimListing {
     pub claims: Vec<ClaimedTab>,
 }
 
-/// Starts afresh when the stored claims cannot be read. It is refused while they can.
+/// Starts afresh when the stored claims cannot be read. While they can, it does nothing.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ClaimsReset {}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reset {
+    pub discarded: bool,
+}
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -89,4 +94,4 @@ impl Operation for TabsRelease {
 }
 
 command!(ClaimsList => ClaimListing, "claims", Reads, "List claims");
-command!(ClaimsReset => Released, "claims_reset", MayDestroy, "Discard unreadable claims");
+command!(ClaimsReset => Reset, "claims_reset", MayDestroy, "Discard unreadable claims");

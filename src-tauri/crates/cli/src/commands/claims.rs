@@ -27,7 +27,12 @@ pub struct Release {
 impl Release {
     pub fn run(self, session: &Session) -> Outcome {
         if self.reset {
-            return session.run::<ClaimsReset>(Value::Null, |_| output::line("discarded the unreadable claims"));
+            return session.run::<ClaimsReset>(Value::Null, |reset| {
+                output::line(match reset.discarded {
+                    true => "discarded the unreadable claims",
+                    false => "nothing to discard: the stored claims can be read",
+                })
+            });
         }
         let arguments = json!({"tabId": self.tab, "mine": self.mine, "browser": self.browser.browser});
         session.run::<TabsRelease>(arguments, |result| match &result.released[..] {

@@ -10,7 +10,7 @@ use std::{
 
 use parking_lot::Mutex;
 use sctl_api::{
-    Code, Error, Millis, Result, TabId,
+    Code, Millis, Result, TabId,
     ops::claims::Holder,
     state::{Claim, Owner},
 };
@@ -129,16 +129,17 @@ impl ClaimDesk {
         Ok(())
     }
 
-    pub async fn reset(&self) -> Result<()> {
+    /// Starts afresh if the stored claims cannot be read, and says whether it did.
+    pub async fn reset(&self) -> bool {
         {
             let mut state = self.0.state.lock();
             if state.claims.is_ok() {
-                return Err(Error::invalid("the stored claims can be read, so only their owners may release them"));
+                return false;
             }
             *state = State { claims: Ok(Claims::default()), unsaved_since: Some(clock::now()) };
         }
         self.save().await;
-        Ok(())
+        true
     }
 
     /// Puts a tab that a client opened into the group with its label, without holding up the call.

@@ -1,7 +1,7 @@
 use futures_util::future::join_all;
 use sctl_api::{
     Code, Result,
-    ops::claims::{ClaimListing, ClaimedTab, ClaimsList, ClaimsReset, Released, TabsRelease},
+    ops::claims::{ClaimListing, ClaimedTab, ClaimsList, ClaimsReset, Released, Reset, TabsRelease},
 };
 
 use super::{Handler, Job, Run, handler};
@@ -33,8 +33,8 @@ impl Run for ClaimsList {
 }
 
 impl Run for ClaimsReset {
-    async fn run(&self, job: &Job<'_>) -> Result<Released> {
-        job.hub().claims.reset().await.map(|()| Released { released: Vec::new() })
+    async fn run(&self, job: &Job<'_>) -> Result<Reset> {
+        Ok(Reset { discarded: job.hub().claims.reset().await })
     }
 }
 
