@@ -58,14 +58,19 @@ export const tools = ({ tabId, url }) => ({
     ["debug_status", {}],
     ["debug_stop", { tabId }],
     ["page_detach", { tabId }],
+    ["cdp_endpoint", {}],
   ],
-  local: [["browsers_list", {}]],
+  local: [
+    ["browsers_list", {}],
+    ["cdp_close", {}],
+  ],
 });
 
 /** The operations that only the command line has, with arguments that would loosen most if they could. */
 export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
+  cdp_status: {},
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

@@ -13,6 +13,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::page::entries(),
         ops::data::entries(),
         ops::debug::entries(),
+        ops::endpoint::entries(),
         ops::trust::entries(),
     ]
     .into_iter()

@@ -28,6 +28,7 @@ pub enum Code {
     PageUnresponsive,
     DialogOpen,
     DebuggerDetached,
+    EndpointConnected,
     EvalError,
     NavigationFailed,
     MethodNotFound,

@@ -10,7 +10,11 @@ pub fn now() -> Millis {
 }
 
 pub fn now_rfc3339() -> String {
-    format!("{:.3}", Timestamp::now())
+    rfc3339(now())
+}
+
+pub fn rfc3339(time: Millis) -> String {
+    format!("{:.3}", Timestamp::from_millisecond(time).unwrap_or_default())
 }
 
 /// The end of the local day.

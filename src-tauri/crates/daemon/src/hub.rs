@@ -15,6 +15,7 @@ use crate::{
     Person,
     browsers::Browsers,
     clock,
+    endpoints::Endpoints,
     pairing::PairingDesk,
     presence::Presence,
     refs::Refs,
@@ -38,6 +39,7 @@ pub struct Hub {
     pub person: Option<Arc<dyn Person>>,
     pub changes: Changes,
     pub browsers: Browsers,
+    pub endpoints: Endpoints,
     pub pairing: PairingDesk,
     pub trust: Trust,
     pub presence: Presence,
@@ -115,7 +117,8 @@ impl Hub {
     pub async fn detach_all(&self) {
         let online = self.browsers.online();
         let detached = join_all(online.iter().map(|browser| browser.engine.detach_all()));
-        let _ = tokio::time::timeout(std::time::Duration::from_secs(2), detached).await;
+        let detached = tokio::time::timeout(std::time::Duration::from_secs(2), detached);
+        let _ = tokio::join!(detached, self.endpoints.disconnect_all());
     }
 
     /// Deletes a pairing by exact name or full ID, and gives the name.
@@ -124,6 +127,7 @@ impl Hub {
             Code::BrowserNotFound.error("no paired browser has exactly that name or ID; `sctl browsers` lists them")
         })?;
         self.store.delete_browser(paired.id.clone()).await?;
+        self.endpoints.close(&paired.id).await;
         self.browsers.remove(&paired.id);
         self.keys.delete(&paired.id, paired.key_storage).await;
         Ok(paired.name)

@@ -4,6 +4,7 @@ mod browsers;
 mod clock;
 mod console;
 mod control;
+mod endpoints;
 mod extension;
 mod handlers;
 mod hub;

@@ -20,6 +20,7 @@ use tokio::{net::TcpListener, task::JoinSet};
 use crate::{
     Console, Person,
     browsers::Browsers,
+    endpoints::{self, Endpoints},
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -93,6 +94,7 @@ impl Daemon {
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
         let mut tasks = JoinSet::new();
         tasks.spawn(listener::run(hub.clone(), listener));
+        tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
         tasks.spawn(presence::watch_work(hub.clone()));
         tasks.spawn(keep_house(hub.clone()));
@@ -135,6 +137,7 @@ async fn load(
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
         browsers: Browsers::new(store.browsers().await?, changes.clone()),
+        endpoints: Endpoints::new(changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
         presence: Presence::new(changes.clone()),

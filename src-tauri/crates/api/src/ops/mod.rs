@@ -3,6 +3,7 @@
 pub mod browsers;
 pub mod data;
 pub mod debug;
+pub mod endpoint;
 pub mod page;
 pub mod tabs;
 pub mod trust;

@@ -65,7 +65,7 @@ pub enum Command {
     Page(page::Page),
     /// Read a tab's console and requests
     Debug(debug::Debug),
-    /// Send raw DevTools Protocol commands
+    /// Send raw DevTools Protocol commands, or let a Playwright or Puppeteer script in
     Cdp(cdp::Cdp),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),

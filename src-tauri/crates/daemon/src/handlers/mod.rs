@@ -3,6 +3,7 @@
 mod browsers;
 mod data;
 mod debug;
+mod endpoint;
 mod page;
 mod tabs;
 mod trust;
@@ -35,6 +36,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         browsers::handlers(),
         data::handlers(),
         debug::handlers(),
+        endpoint::handlers(),
         page::handlers(),
         tabs::handlers(),
         trust::handlers(),

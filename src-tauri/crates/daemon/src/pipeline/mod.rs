@@ -13,7 +13,7 @@ mod wants;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue};
+use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, Scope, catalogue};
 use sctl_guard::{Basis, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
@@ -77,7 +77,11 @@ async fn route(
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {
             record.note(|row| row.browser = Some(hub.browsers.name_of(&browser.id)));
-            return on(Some(browser.clone())).await;
+            return tokio::select! {
+                biased;
+                taken = hub.endpoints.until_taken(&browser.id), if matches!(request.spec.scope, Scope::Tab { .. }) => Err(taken),
+                result = on(Some(browser.clone())) => result,
+            };
         }
         let results = join_all(browsers.iter().map(|browser| on(Some(browser.clone())))).await;
         let tags = browsers.iter().map(|browser| json!({"id": browser.id, "name": hub.browsers.name_of(&browser.id)}));

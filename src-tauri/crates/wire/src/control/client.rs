@@ -83,7 +83,8 @@ impl Client {
             return Ok(connection.clone());
         }
         let client = sctl_api::text::label(client, 200);
-        let visitor = Visitor { interface: self.interface, session: self.session.clone(), client };
+        let visitor =
+            Visitor { interface: self.interface, session: self.session.clone(), client, reached_at: String::new() };
         let socket = handshake::connect(&self.address, &self.token_file, visitor).await?;
         let (outbox, queued) = mpsc::unbounded_channel();
         let calls = Arc::default();

@@ -40,6 +40,9 @@ pub struct Visitor {
     /// The same for all connections of one client process.
     pub session: String,
     pub client: String,
+    /// The daemon's `host:port`, as the client has reached it.
+    #[serde(default)]
+    pub reached_at: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,6 +110,7 @@ async fn prove(stream: TcpStream, token_file: &Path, visitor: Visitor) -> Result
     let token = std::fs::read_to_string(token_file).ok().and_then(|text| Key::from_hex(&text));
     let token = token.unwrap_or_else(Key::generate);
     let nonce = random_hex::<32>();
+    let visitor = Visitor { reached_at: peer.to_string(), ..visitor };
     let hmac = token.sign(&[CLIENT_LABEL, &challenge.nonce, &nonce]);
     socket::send(&mut socket, &Response { nonce: nonce.clone(), hmac, visitor }).await?;
     let confirmation: Confirmation = socket::receive(&mut socket).await?;
