@@ -63,6 +63,7 @@ export const tools = ({ tabId, url }) => ({
   local: [
     ["browsers_list", {}],
     ["cdp_close", {}],
+    ["tabs_release", { mine: true }],
   ],
 });
 
@@ -71,6 +72,8 @@ export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
   cdp_status: {},
+  claims: {},
+  claims_reset: {},
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

@@ -36,6 +36,8 @@ pub enum Code {
     RateLimited,
     Blocked,
     Paused,
+    Claimed,
+    InvalidClaims,
     DaemonUnreachable,
 }
 

@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use crate::{
     Person,
     browsers::Browsers,
+    claims::ClaimDesk,
     clock,
     endpoints::Endpoints,
     pairing::PairingDesk,
@@ -42,6 +43,7 @@ pub struct Hub {
     pub endpoints: Endpoints,
     pub pairing: PairingDesk,
     pub trust: Trust,
+    pub claims: ClaimDesk,
     pub presence: Presence,
     pub refs: Arc<Refs>,
     pub security: SecurityLog,

@@ -43,6 +43,8 @@ pub struct Visitor {
     /// The daemon's `host:port`, as the client has reached it.
     #[serde(default)]
     pub reached_at: String,
+    #[serde(default)]
+    pub agent: super::Agent,
 }
 
 #[derive(Serialize, Deserialize)]
