@@ -58,9 +58,11 @@ export const tools = ({ tabId, url }) => ({
     ["debug_status", {}],
     ["debug_stop", { tabId }],
     ["page_detach", { tabId }],
+    ["cdp_endpoint", {}],
   ],
   local: [
     ["browsers_list", {}],
+    ["cdp_close", {}],
     ["tabs_release", { mine: true }],
   ],
 });
@@ -69,6 +71,7 @@ export const tools = ({ tabId, url }) => ({
 export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
+  cdp_status: {},
   claims: {},
   claims_reset: {},
   rules_list: {},

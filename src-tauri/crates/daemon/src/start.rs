@@ -21,6 +21,7 @@ use crate::{
     Console, Person,
     browsers::Browsers,
     claims::ClaimDesk,
+    endpoints::{self, Endpoints},
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -94,6 +95,7 @@ impl Daemon {
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
         let mut tasks = JoinSet::new();
         tasks.spawn(listener::run(hub.clone(), listener));
+        tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
         tasks.spawn(presence::watch_work(hub.clone()));
         tasks.spawn(keep_house(hub.clone()));
@@ -137,6 +139,7 @@ async fn load(
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
         browsers: Browsers::new(store.browsers().await?, changes.clone()),
+        endpoints: Endpoints::new(changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,

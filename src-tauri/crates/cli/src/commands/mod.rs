@@ -66,7 +66,7 @@ pub enum Command {
     Page(page::Page),
     /// Read a tab's console and requests
     Debug(debug::Debug),
-    /// Send raw DevTools Protocol commands
+    /// Send raw DevTools Protocol commands, or let a Playwright or Puppeteer script in
     Cdp(cdp::Cdp),
     /// List which agent holds which tab
     Claims,
