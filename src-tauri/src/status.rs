@@ -17,9 +17,11 @@ impl Status {
     pub fn of(overview: &Overview) -> Self {
         if overview.paused {
             Self::Paused
-        } else if !overview.prompts.is_empty() {
+        } else if !overview.prompts.is_empty() || overview.scriptcats.iter().any(|cat| !cat.waiting.is_empty()) {
             Self::Waiting
-        } else if !overview.browsers.iter().any(|browser| browser.info.online) {
+        } else if !overview.browsers.iter().any(|browser| browser.info.online)
+            && !overview.scriptcats.iter().any(|cat| cat.info.online)
+        {
             Self::NoBrowser
         } else if overview.working {
             Self::Working

@@ -74,7 +74,7 @@ test("the lists fit the limits of clients", () => {
 test("tool sets combine, and may be empty", async () => {
   assert(!all.names.includes("sctl"));
   assert.deepEqual((await listTools("compact,all")).names, all.names);
-  assert.deepEqual((await listTools("compact,scripts,flows,desk")).names, everyday.names);
+  assert.deepEqual((await listTools("compact,flows,desk")).names, everyday.names);
   const { names } = await listTools("data,debug");
   assert(names.includes("bookmarks") && !names.includes("page_click") && !names.includes("sctl"));
   assert.deepEqual((await listTools("compact", "sctl")).tools, everyday.tools);

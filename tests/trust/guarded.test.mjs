@@ -160,6 +160,7 @@ test("no command loosens anything, not even after a restart under the open polic
   }
   control.close();
   assert.deepEqual(refused, [
+    ["scriptcats_forget", "SCRIPTCAT_NOT_FOUND"],
     ["rules_remove", "BLOCKED"],
     ["resume", "BLOCKED"],
   ]);

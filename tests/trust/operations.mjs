@@ -13,6 +13,7 @@ export const PAGE = `<title>${SECRET}</title><p>${SECRET}</p>
   </script>`;
 
 const button = { selector: "#button" };
+const uuid = "00000000-0000-4000-8000-000000000000";
 
 /** `reads` and `acts` are tried on a tab that shows the page, `opens` on its URL; `lists` name no site. */
 export const tools = ({ tabId, url }) => ({
@@ -59,6 +60,19 @@ export const tools = ({ tabId, url }) => ({
     ["debug_stop", { tabId }],
     ["page_detach", { tabId }],
   ],
+  // No site's rule stops these. tests/scriptcat runs them.
+  scripts: [
+    ["scripts_list", {}],
+    ["scripts_metadata_get", { uuid }],
+    ["scripts_source_get", { uuid }],
+    ["scripts_source_grep", { uuid, query: "a" }],
+    ["scripts_install_request", { url: "http://scripts.test/a.user.js" }],
+    ["scripts_edit_request", { uuid, edits: [{ oldText: "a", newText: "b" }] }],
+    ["scripts_toggle_request", { uuid, enable: true }],
+    ["scripts_delete_request", { uuid }],
+    ["scripts_run", { uuid }],
+    ["scripts_logs", { uuid }],
+  ],
   local: [
     ["browsers_list", {}],
     ["tabs_release", { mine: true }],
@@ -71,6 +85,8 @@ export const commands = ({ site, browser }) => ({
   audit: {},
   claims: {},
   claims_reset: {},
+  scriptcats_list: {},
+  scriptcats_forget: { scriptcat: "none" },
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

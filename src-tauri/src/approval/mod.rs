@@ -22,8 +22,16 @@ impl Person for Desk {
             let (reply, answer) = oneshot::channel();
             let title = prompt.title.clone();
             os::dialog::open(prompt, reply);
-            let _shown = notification::show(title);
+            let _shown = notification::show("An agent is waiting for you", title);
             answer.await.ok()
+        }
+        .boxed()
+    }
+
+    fn notify(&self, title: &'static str, body: String) -> BoxFuture<'static, ()> {
+        async move {
+            let _shown = notification::show(title, body);
+            std::future::pending().await
         }
         .boxed()
     }

@@ -11,10 +11,10 @@ pub struct Shown {
     _withdraw: oneshot::Sender<()>,
 }
 
-pub fn show(question: String) -> Shown {
+pub fn show(title: &str, question: String) -> Shown {
     let (withdraw, withdrawn) = oneshot::channel();
     let mut notification = Notification::new();
-    notification.appname("sctl").summary("An agent is waiting for you");
+    notification.appname("sctl").summary(title);
     tokio::spawn(async move {
         if let Err(cause) = deliver(notification, &question, withdrawn).await {
             tracing::debug!("no notification was shown: {cause}");

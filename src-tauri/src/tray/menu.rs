@@ -1,6 +1,9 @@
 //! The tray's menu as plain data.
 
-use sctl_api::{state::BrowserView, text};
+use sctl_api::{
+    state::{BrowserView, ScriptCatView},
+    text,
+};
 
 use crate::{action::Action, app::AppState, window::Page};
 
@@ -30,6 +33,10 @@ pub fn items(AppState { overview, start_at_login, .. }: &AppState) -> Vec<Item> 
     }
     let heading = if overview.browsers.is_empty() { "No browser is paired" } else { "Browsers" };
     items.extend(section(heading, overview.browsers.iter().map(browser).collect(), &show(Some(Page::Browsers))));
+    if !overview.scriptcats.is_empty() {
+        let scriptcats = overview.scriptcats.iter().map(scriptcat).collect();
+        items.extend(section("ScriptCat", scriptcats, &show(Some(Page::Browsers))));
+    }
     let heading = if overview.clients.is_empty() { "No client is connected" } else { "Connected clients" };
     items.extend(section(heading, clients.collect(), &show(Some(Page::Clients))));
 
@@ -65,6 +72,15 @@ fn browser(browser: &BrowserView) -> String {
         (true, tabs) => format!("{tabs} tabs in use"),
     };
     format!("{}: {state}", text::label(&browser.info.name, NAME_LIMIT))
+}
+
+fn scriptcat(ScriptCatView { info, waiting, .. }: &ScriptCatView) -> String {
+    let state = match (info.online, waiting.len()) {
+        (false, _) => "offline".into(),
+        (true, 0) => "connected".into(),
+        (true, waiting) => format!("{waiting} waiting for you in its browser"),
+    };
+    format!("{}: {state}", info.name)
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ const pages = [
 
 const current = $derived(session.page === "pair" ? "browsers" : session.page);
 const online = $derived(overview.browsers.filter((browser) => browser.info.online).length);
+const inScriptCat = $derived(overview.scriptcats.flatMap(({ waiting }) => waiting).length);
 const summary = $derived(`${count(online, "browser")}, ${count(overview.clients.length, "client")}`);
 </script>
 
@@ -34,6 +35,11 @@ const summary = $derived(`${count(online, "browser")}, ${count(overview.clients.
   {#if overview.prompts.length > 0}
     <button type="button" class="warn" onclick={() => perform({ do: "showPrompt" })}>
       {count(overview.prompts.length, "request")} waiting
+    </button>
+  {/if}
+  {#if inScriptCat > 0}
+    <button type="button" class="warn" onclick={() => (session.page = "browsers")}>
+      {inScriptCat} waiting in ScriptCat
     </button>
   {/if}
   <div class="card stack">

@@ -14,6 +14,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::page::entries(),
         ops::data::entries(),
         ops::debug::entries(),
+        ops::scripts::entries(),
         ops::trust::entries(),
     ]
     .into_iter()

@@ -54,6 +54,8 @@ pub struct Spec {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     Daemon,
+    /// One ScriptCat, or all that are online if the operation merges.
+    ScriptCat,
     /// One browser.
     Browser,
     /// One browser, or all that are online with their results joined.
@@ -72,6 +74,8 @@ impl Scope {
 
     fn takes(self, argument: &str, arranges_tabs: bool) -> bool {
         match self {
+            Self::ScriptCat => argument == "scriptcat",
+            _ if argument == "scriptcat" => false,
             Self::Daemon => false,
             Self::Browser | Self::Merged => {
                 matches!(argument, "browser" | "agentId") || (arranges_tabs && argument == "steal")
@@ -110,6 +114,8 @@ pub enum ToolSet {
 pub struct Common {
     /// Name or ID prefix, when several are online
     pub browser: Option<String>,
+    /// Name, if several
+    pub scriptcat: Option<String>,
     /// Default: the tab you last used
     #[schemars(range(min = 1, max = 2_147_483_647))]
     pub tab_id: Option<TabId>,
@@ -221,7 +227,7 @@ impl Request {
     pub fn timeout(&self) -> Duration {
         let default = match self.spec.scope {
             Scope::Tab { timeout_ms, .. } => timeout_ms,
-            Scope::Daemon | Scope::Browser | Scope::Merged => 30_000,
+            Scope::Daemon | Scope::ScriptCat | Scope::Browser | Scope::Merged => 30_000,
         };
         Duration::from_millis(self.common.timeout_ms.unwrap_or(default).into())
     }

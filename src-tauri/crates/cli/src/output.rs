@@ -12,6 +12,7 @@ use crate::failure::{Failure, Outcome};
 pub enum Format {
     Table,
     Json,
+    Source,
 }
 
 impl Format {
@@ -21,7 +22,7 @@ impl Format {
             Self::Json => {
                 write(&(harmless_json(&serde_json::to_string_pretty(result).map_err(Failure::local)?) + "\n"))
             }
-            Self::Table => describe(),
+            Self::Table | Self::Source => describe(),
         }
     }
 }
@@ -54,7 +55,7 @@ pub fn harmless_json(json: &str) -> String {
     harmless
 }
 
-/// For text that is already harmless.
+/// For text that is already harmless, and for `-o source`, which is verbatim.
 pub fn write(text: &str) -> Outcome {
     let mut stdout = io::stdout().lock();
     stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {

@@ -63,6 +63,7 @@ impl Session {
         self.block_on(self.client.call(call, progress)).map_err(|error| {
             let hint = match error.code {
                 Code::BrowserAmbiguous if untargeted => Some("choose one with --browser <name>, or set SCTL_BROWSER"),
+                Code::ScriptcatAmbiguous => Some("choose one with --scriptcat <name>, or set SCTL_SCRIPTCAT"),
                 Code::ConfirmationRequired => Some("on the command line, that is --yes"),
                 Code::DialogOpen => Some("on the command line, that is `sctl page dialog accept` or `dismiss`"),
                 Code::Claimed if error.message.contains("steal") => Some("on the command line, that is --steal"),

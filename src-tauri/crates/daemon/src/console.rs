@@ -44,6 +44,7 @@ impl Console {
             working: hub.presence.is_working(),
             retention_days: hub.retention_days(),
             browsers: browsers.collect(),
+            scriptcats: hub.scriptcats.views(),
             clients: hub.presence.clients(),
             prompts: hub.prompts(None),
             pairing: hub.pairing.view(),
@@ -89,6 +90,11 @@ impl Console {
     pub async fn forget_browser(&self, id: &str) -> Result<()> {
         let name = self.0.forget(id).await?;
         self.note("browsers_forget", format!("Forgot {name}")).await
+    }
+
+    pub async fn forget_scriptcat(&self, name: &str) -> Result<()> {
+        let name = self.0.forget_scriptcat(name).await?;
+        self.note("scriptcats_forget", format!("Forgot the ScriptCat named {name}")).await
     }
 
     /// Ends the calls on a tab, and keeps agents off it for a minute.

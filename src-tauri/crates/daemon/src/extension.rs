@@ -1,8 +1,8 @@
-//! One connection of a browser's extension, from its proof to its end.
+//! One connection of an extension: whose it is, and a browser's from its proof to its end.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
-use sctl_api::{Code, text};
+use sctl_api::Code;
 use sctl_browser::{
     bundle,
     relay::{Display, Notice, Relay},
@@ -11,7 +11,7 @@ use sctl_page::{Engine, Options};
 use sctl_store::PairedBrowser;
 use sctl_wire::{
     Key,
-    peer::{self, Applicant, Capabilities, Claim, Credential, Mode, Product, Proof},
+    peer::{self, Applicant, Capabilities, Claim, Credential, Kind, Mode, Product, Proof},
     socket::{self, CLOSE_REFUSED, CLOSE_TRY_LATER, Socket},
 };
 use tokio_util::sync::CancellationToken;
@@ -21,11 +21,17 @@ use crate::{
     hub::Hub,
     online::Online,
     pairing::{self, Ticket},
+    scriptcat,
     security::Incident,
 };
 
 /// An extension that has proved that it holds a key, or the code.
-pub struct Arrival {
+pub enum Arrival {
+    Browser(Browser),
+    ScriptCat(scriptcat::Arrival),
+}
+
+pub struct Browser {
     id: String,
     origin: Option<String>,
     applicant: Applicant,
@@ -35,30 +41,35 @@ pub struct Arrival {
 /// A close code, and a reason that the popup shows.
 pub struct Refusal(pub u16, pub String);
 
-pub async fn authenticate(hub: &Hub, mut socket: Socket, origin: Option<String>) -> Option<Arrival> {
+impl Refusal {
+    pub async fn send<T>(self, socket: Socket) -> Option<T> {
+        socket::close(socket, self.0, &self.1).await;
+        None
+    }
+}
+
+pub async fn authenticate(hub: &Arc<Hub>, mut socket: Socket, origin: Option<String>) -> Option<Arrival> {
+    let opened = Instant::now();
     let claim = peer::challenge(&mut socket).await.ok()?;
+    if claim.kind() == Kind::ScriptCat {
+        return scriptcat::authenticate(hub, socket, &claim, opened).await.map(Arrival::ScriptCat);
+    }
+    let id = claim.instance_id()?;
     let checked = match claim.mode {
-        Mode::Session => check_key(hub, &claim).await.map(|proof| (proof, None)),
+        Mode::Session => check_key(hub, id, &claim).await.map(|proof| (proof, None)),
         Mode::Pairing => pairing::check_code(hub, &claim).await.map(|(proof, ticket)| (proof, Some(ticket))),
     };
     match checked {
         Ok((proof, ticket)) => {
-            let mut applicant = peer::greet(socket, proof).await.ok()?;
-            let Product { product, product_version, extension_version } = &mut applicant.capabilities.peer;
-            for said in [product, product_version, extension_version].into_iter().flatten() {
-                *said = text::label(said, 64);
-            }
-            Some(Arrival { id: claim.instance_id().into(), origin, applicant, ticket })
+            let applicant = peer::greet(socket, proof).await.ok()?;
+            Some(Arrival::Browser(Browser { id: id.into(), origin, applicant, ticket }))
         }
-        Err(Refusal(code, reason)) => {
-            socket::close(socket, code, &reason).await;
-            None
-        }
+        Err(refusal) => refusal.send(socket).await,
     }
 }
 
-async fn check_key(hub: &Hub, claim: &Claim) -> Result<Proof, Refusal> {
-    let paired = hub.browsers.named(claim.instance_id()).filter(|paired| paired.id == claim.instance_id());
+async fn check_key(hub: &Hub, id: &str, claim: &Claim) -> Result<Proof, Refusal> {
+    let paired = hub.browsers.named(id).filter(|paired| paired.id == id);
     let mut key = None;
     if let Some(paired) = &paired {
         let loaded = hub.keys.load(&paired.id, paired.key_storage).await.map_err(|cause| cause.to_string());
@@ -73,7 +84,14 @@ async fn check_key(hub: &Hub, claim: &Claim) -> Result<Proof, Refusal> {
     Err(Refusal(CLOSE_REFUSED, String::new()))
 }
 
-pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }: Arrival) {
+pub async fn serve(hub: &Arc<Hub>, arrival: Arrival) {
+    match arrival {
+        Arrival::Browser(browser) => serve_browser(hub, browser).await,
+        Arrival::ScriptCat(arrival) => scriptcat::serve(hub, arrival).await,
+    }
+}
+
+async fn serve_browser(hub: &Arc<Hub>, Browser { id, origin, mut applicant, ticket }: Browser) {
     let enrolled = match ticket {
         Some(ticket) => pairing::enroll(hub, &id, &mut applicant, ticket).await,
         None => update_record(hub, &id, &applicant.capabilities.peer).await,
@@ -83,7 +101,7 @@ pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }
         Ok(false) => return socket::close(applicant.socket, socket::CLOSE_GOING_AWAY, "").await,
         Err(error) => {
             tracing::error!("a browser could not be paired: {}", error.message);
-            return applicant.refuse(&error.message).await;
+            return applicant.refuse(&error).await;
         }
     }
     let Capabilities { methods, lacks, digest, headless, .. } = applicant.capabilities.clone();
@@ -133,7 +151,7 @@ async fn stay(hub: &Arc<Hub>, online: &Arc<Online>, socket: Socket) {
 /// Keeps the versions that a browser reports. False if it was forgotten meanwhile.
 async fn update_record(hub: &Hub, id: &str, said: &Product) -> sctl_api::Result<bool> {
     let Some(known) = hub.browsers.named(id) else { return Ok(false) };
-    let Product { product, product_version, extension_version } = said.clone();
+    let Product { product, product_version, extension_version, .. } = said.clone();
     let updated = PairedBrowser { product, product_version, extension_version, ..known.clone() };
     if updated != known {
         hub.browsers.put(updated.clone());

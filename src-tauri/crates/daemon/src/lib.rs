@@ -16,6 +16,7 @@ mod pipeline;
 mod presence;
 mod refs;
 mod screen;
+mod scriptcat;
 mod security;
 mod settings;
 mod start;

@@ -79,7 +79,7 @@ async fn connection(hub: Arc<Hub>, stream: TcpStream, evicted: oneshot::Receiver
     }
 }
 
-async fn authenticate(hub: &Hub, stream: TcpStream) -> Option<Guest> {
+async fn authenticate(hub: &Arc<Hub>, stream: TcpStream) -> Option<Guest> {
     stream.set_nodelay(true).ok()?;
     let upgrade = Mutex::new(None);
     let service = service_fn(|request| async { Ok::<_, Infallible>(respond(hub, request, &upgrade).await) });

@@ -92,6 +92,7 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        hub.load_scriptcats().await?;
         let mut tasks = JoinSet::new();
         tasks.spawn(listener::run(hub.clone(), listener));
         tasks.spawn(trust::present(hub.clone()));
@@ -142,6 +143,7 @@ async fn load(
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
+        scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
         data_dir,

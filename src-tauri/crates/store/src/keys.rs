@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use sctl_api::state::KeyStorage;
 use tokio::{sync::oneshot, time::timeout};
 
-use crate::{DataDir, keychain, private};
+use crate::{DataDir, LEGACY_SCRIPTCAT, keychain, private};
 
 /// Shorter than a handshake, so that the extension hears why it must come back.
 const READ_TIME: Duration = Duration::from_secs(3);
@@ -26,7 +26,7 @@ const AFTER_DISMISSAL: Duration = Duration::from_secs(60);
 pub enum KeyError {
     #[error("The keychain is locked. Unlock it, and sctl connects by itself.")]
     Locked,
-    #[error("The keychain that holds this browser's key is not running. Start it, or pair again.")]
+    #[error("The keychain that holds this pairing's key is not running. Start it, or pair again.")]
     NoKeychain,
     #[error("The key file cannot be used: {0}")]
     File(Arc<io::Error>),
@@ -107,10 +107,13 @@ impl Keys {
             Some(Err(cause)) => tracing::info!("no keychain to use ({cause}), so the key goes in an owner-only file"),
             None => tracing::warn!("the keychain stayed locked, so the key goes in an owner-only file"),
         }
+        self.save_in_file(name, &key).map(|()| KeyStorage::Files)
+    }
+
+    pub fn save_in_file(&self, name: &str, key: &str) -> Result<(), KeyError> {
         private::create_dir(&self.folder)
             .and_then(|()| private::write(&self.file(name), key.as_bytes()))
-            .map_err(|cause| KeyError::File(cause.into()))?;
-        Ok(KeyStorage::Files)
+            .map_err(|cause| KeyError::File(cause.into()))
     }
 
     /// A key that cannot be deleted opens nothing once its pairing is gone, so this does not fail.
@@ -132,8 +135,12 @@ impl Keys {
         format!("{}/{name}", self.installation)
     }
 
-    fn file(&self, name: &str) -> PathBuf {
-        self.folder.join(format!("{name}.key"))
+    pub fn file(&self, name: &str) -> PathBuf {
+        match name {
+            // Where the original sctl kept it.
+            LEGACY_SCRIPTCAT => self.folder.with_file_name("pairing.key"),
+            name => self.folder.join(format!("{name}.key")),
+        }
     }
 }
 

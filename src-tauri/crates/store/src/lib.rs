@@ -10,9 +10,11 @@ mod pairings;
 mod permissions;
 pub mod private;
 mod removals;
+mod scriptcats;
 mod settings;
 
 pub use data_dir::DataDir;
 pub use database::{Store, StoreError};
 pub use keys::{KeyError, Keys};
 pub use pairings::PairedBrowser;
+pub use scriptcats::{LEGACY_SCRIPTCAT, PairedScriptCat};

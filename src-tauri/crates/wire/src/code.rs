@@ -10,7 +10,7 @@ const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
 /// Eight Crockford base32 characters. It never crosses the extension's socket.
 #[derive(Clone, PartialEq, Eq)]
-pub struct PairingCode([u8; 8]);
+pub struct PairingCode(pub(crate) [u8; 8]);
 
 #[derive(Serialize)]
 pub(crate) struct WrappedKey {
@@ -33,14 +33,13 @@ impl PairingCode {
         self.derive(prefix, "pair-mac")
     }
 
-    pub(crate) fn wrap(&self, prefix: &str, key: &Key) -> WrappedKey {
-        let iv = random::<12>();
+    pub(crate) fn wrap(&self, prefix: &str, key: &Key, iv: [u8; 12]) -> WrappedKey {
         let cipher = Aes256Gcm::new(&self.derive(prefix, "pair-enc").0.into());
         let ciphertext = cipher.encrypt(&iv.into(), key.0.as_slice()).expect("32 bytes are within AES-GCM's limit");
         WrappedKey { ciphertext: BASE64_STANDARD.encode(ciphertext), iv: BASE64_STANDARD.encode(iv) }
     }
 
-    fn derive(&self, prefix: &str, purpose: &str) -> Key {
+    pub(crate) fn derive(&self, prefix: &str, purpose: &str) -> Key {
         let mut key = [0; 32];
         Hkdf::<Sha256>::new(Some(format!("{prefix}pair-salt").as_bytes()), &self.0)
             .expand(format!("{prefix}{purpose}").as_bytes(), &mut key)

@@ -1,25 +1,36 @@
 //! The daemon's side of the handshake with an extension.
 
+use std::time::Duration;
+
+use sctl_api::{Error, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use crate::{
     Key, PairingCode, random_hex,
-    secret::is_lower_hex,
+    secret::{is_lower_hex, random},
     socket::{self, MAX_BROWSER_MESSAGE, Socket, SocketError},
 };
+
+/// An older ScriptCat checks the daemon's proof in the background, and hangs up on a frame that arrives meanwhile. It
+/// does not say when it is done.
+const LEGACY_CHECK_TIME: Duration = Duration::from_millis(100);
+const MAX_EARLY_FRAMES: usize = 64;
 
 /// Who the extension says it is. Each kind has its own labels, so a proof for one is none for another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+pub enum Kind {
     Browser,
+    ScriptCat,
 }
 
 impl Kind {
     fn prefix(self) -> &'static str {
         match self {
             Self::Browser => "sctl-browser-v1/",
+            Self::ScriptCat => "scriptcat-rpc-v1/",
         }
     }
 }
@@ -42,7 +53,8 @@ pub enum Credential {
 #[serde(rename_all = "camelCase")]
 pub struct Claim {
     pub mode: Mode,
-    peer: Identity,
+    /// An older ScriptCat gives none.
+    peer: Option<Identity>,
     nonce_e: String,
     hmac: String,
     #[serde(skip)]
@@ -57,7 +69,11 @@ struct Identity {
 }
 
 /// The daemon's own proof, which only a checked claim yields.
-pub struct Proof(Value);
+pub struct Proof {
+    params: Value,
+    kind: Kind,
+    is_legacy: bool,
+}
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -76,6 +92,8 @@ pub struct Capabilities {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Product {
+    /// A ScriptCat names itself.
+    pub name: Option<String>,
     pub product: Option<String>,
     pub product_version: Option<String>,
     pub extension_version: Option<String>,
@@ -85,6 +103,8 @@ pub struct Product {
 pub struct Applicant {
     pub socket: Socket,
     pub capabilities: Capabilities,
+    /// What a ScriptCat sent ahead of its capabilities: answers to requests of an earlier socket.
+    pub early: Vec<Utf8Bytes>,
     request: String,
 }
 
@@ -99,36 +119,46 @@ pub async fn challenge(socket: &mut Socket) -> Result<Claim, SocketError> {
     let request = json!({"jsonrpc": "2.0", "id": id, "method": "$session.authenticate", "params": {"nonceD": nonce_d}});
     socket::send(socket, &request).await?;
     let Response { id: answered, result: claim } = socket::receive(socket).await?;
-    if answered != id || !is_lower_hex(&claim.nonce_e, 32) || !is_lower_hex(claim.instance_id(), 16) {
+    if answered != id
+        || !is_lower_hex(&claim.nonce_e, 32)
+        || claim.instance_id().is_some_and(|id| !is_lower_hex(id, 16))
+    {
         return Err(SocketError::Malformed);
     }
     Ok(Claim { nonce_d, ..claim })
 }
 
 impl Claim {
-    pub fn instance_id(&self) -> &str {
-        &self.peer.instance_id
+    pub fn kind(&self) -> Kind {
+        self.peer.as_ref().map_or(Kind::ScriptCat, |peer| peer.kind)
+    }
+
+    pub fn instance_id(&self) -> Option<&str> {
+        self.peer.as_ref().map(|peer| peer.instance_id.as_str())
     }
 
     pub fn check(&self, credential: &Credential) -> Option<Proof> {
-        let (prefix, id) = (self.peer.kind.prefix(), self.instance_id());
+        let (kind, is_legacy) = (self.kind(), self.peer.is_none());
+        let (prefix, id) = (kind.prefix(), self.instance_id().unwrap_or_default());
+        let dialect = if kind == Kind::ScriptCat && !is_legacy { "instance-" } else { "" };
         let (key, mode) = match credential {
             Credential::Pairing(code, _) => (code.mac_key(prefix), "pair-"),
             Credential::Session(key) => (key.clone(), ""),
         };
-        if !key.verifies(&[prefix, mode, "ext", id, &self.nonce_d, &self.nonce_e], &self.hmac) {
+        if !key.verifies(&[prefix, dialect, mode, "ext", id, &self.nonce_d, &self.nonce_e], &self.hmac) {
             return None;
         }
-        let mut params = json!({"hmac": key.sign(&[prefix, mode, "daemon", id, &self.nonce_e, &self.nonce_d])});
+        let mut params =
+            json!({"hmac": key.sign(&[prefix, dialect, mode, "daemon", id, &self.nonce_e, &self.nonce_d])});
         if let Credential::Pairing(code, key) = credential {
-            params["key"] = json!(code.wrap(prefix, key));
+            params["key"] = json!(code.wrap(prefix, key, random()));
         }
-        Some(Proof(params))
+        Some(Proof { params, kind, is_legacy })
     }
 }
 
 /// Proves the daemon to the extension, and learns what it can do.
-pub async fn greet(socket: Socket, Proof(proof): Proof) -> Result<Applicant, SocketError> {
+pub async fn greet(socket: Socket, Proof { params, kind, is_legacy }: Proof) -> Result<Applicant, SocketError> {
     #[derive(Deserialize)]
     struct Request {
         id: String,
@@ -137,15 +167,27 @@ pub async fn greet(socket: Socket, Proof(proof): Proof) -> Result<Applicant, Soc
     }
 
     let mut socket = socket::widen(socket, MAX_BROWSER_MESSAGE).await;
-    let hello = json!({"daemonVersion": sctl_api::VERSION});
-    for (method, params) in [("$session.authenticated", proof), ("$session.hello", hello)] {
-        socket::send(&mut socket, &json!({"jsonrpc": "2.0", "method": method, "params": params})).await?;
+    socket::send(&mut socket, &json!({"jsonrpc": "2.0", "method": "$session.authenticated", "params": params})).await?;
+    if is_legacy {
+        tokio::time::sleep(LEGACY_CHECK_TIME).await;
     }
-    match socket::receive(&mut socket).await? {
-        Request { id, method, params } if method == "$session.capabilities" => {
-            Ok(Applicant { socket, capabilities: params, request: id })
+    let hello = json!({"jsonrpc": "2.0", "method": "$session.hello", "params": {"daemonVersion": sctl_api::VERSION}});
+    socket::send(&mut socket, &hello).await?;
+
+    let mut early = Vec::new();
+    loop {
+        let frame = socket::next_text(&mut socket).await?;
+        match serde_json::from_str(&frame) {
+            Ok(Request { id, method, mut params }) if method == "$session.capabilities" => {
+                let Product { product, product_version, extension_version, .. } = &mut params.peer;
+                for said in [product, product_version, extension_version].into_iter().flatten() {
+                    *said = text::label(said, 64);
+                }
+                return Ok(Applicant { socket, capabilities: params, early, request: id });
+            }
+            _ if kind == Kind::ScriptCat && early.len() < MAX_EARLY_FRAMES => early.push(frame),
+            _ => return Err(SocketError::Malformed),
         }
-        _ => Err(SocketError::Malformed),
     }
 }
 
@@ -155,41 +197,12 @@ impl Applicant {
         Ok(self.socket)
     }
 
-    pub async fn refuse(mut self, message: &str) {
-        let error = json!({"jsonrpc": "2.0", "id": self.request, "error": {"code": -32000, "message": message}});
-        let _ = socket::send(&mut self.socket, &error).await;
+    pub async fn refuse(mut self, why: &Error) {
+        let error = json!({"code": -32000, "message": why.message, "data": {"code": why.code}});
+        let _ = socket::send(&mut self.socket, &json!({"jsonrpc": "2.0", "id": self.request, "error": error})).await;
         socket::close(self.socket, socket::CLOSE_GOING_AWAY, "").await;
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn claim(key: &Key, label: &str) -> Claim {
-        let (id, nonce_d, nonce_e) = (random_hex::<16>(), random_hex::<32>(), random_hex::<32>());
-        let hmac = key.sign(&["sctl-browser-v1/", label, &id, &nonce_d, &nonce_e]);
-        Claim { mode: Mode::Session, peer: Identity { kind: Kind::Browser, instance_id: id }, nonce_e, hmac, nonce_d }
-    }
-
-    #[test]
-    fn a_proof_holds_for_one_key_label_instance_and_challenge() {
-        let key = Key::generate();
-        let session = Credential::Session(key.clone());
-        assert!(claim(&key, "ext").check(&session).is_some());
-        assert!(claim(&Key::generate(), "ext").check(&session).is_none());
-        assert!(claim(&key, "daemon").check(&session).is_none());
-        assert!(Claim { nonce_d: random_hex::<32>(), ..claim(&key, "ext") }.check(&session).is_none());
-        let other = Identity { kind: Kind::Browser, instance_id: random_hex::<16>() };
-        assert!(Claim { peer: other, ..claim(&key, "ext") }.check(&session).is_none());
-    }
-
-    #[test]
-    fn only_the_right_code_gets_a_key() {
-        let code = PairingCode::generate();
-        let claim = claim(&code.mac_key("sctl-browser-v1/"), "pair-ext");
-        let Proof(proof) = claim.check(&Credential::Pairing(code, Key::generate())).unwrap();
-        assert_eq!(proof["key"]["ciphertext"].as_str().unwrap().len(), 64);
-        assert!(claim.check(&Credential::Pairing(PairingCode::generate(), Key::generate())).is_none());
-    }
-}
+mod tests;

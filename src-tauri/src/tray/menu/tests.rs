@@ -15,6 +15,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         working: false,
         retention_days: 90,
         browsers: vec![browser("work", true, 0)],
+        scriptcats: vec![],
         clients: vec![],
         prompts: vec![],
         pairing: None,

@@ -23,7 +23,7 @@ let atTop = $state(true);
 let shownAt = $state(0);
 let list = $state<Rows>();
 
-const paired = $derived(overview.browsers.length > 0);
+const paired = $derived(overview.browsers.length + overview.scriptcats.length > 0);
 const filtered = $derived(Object.values(filter).some(Boolean));
 const selected = $derived(chosen && (log.rows?.find((row) => row.id === chosen?.id) ?? chosen));
 

@@ -5,8 +5,10 @@ import Icon from "../../components/Icon.svelte";
 import Page from "../../components/Page.svelte";
 import { session } from "../../session.svelte.ts";
 import Browser from "./Browser.svelte";
+import ScriptCat from "./ScriptCat.svelte";
 
 const { overview }: { overview: Overview } = $props();
+const anyPaired = $derived(overview.browsers.length + overview.scriptcats.length > 0);
 </script>
 
 {#snippet pair()}
@@ -16,10 +18,14 @@ const { overview }: { overview: Overview } = $props();
   </button>
 {/snippet}
 
-<Page title="Browsers" lead="Where agents can work." actions={overview.browsers.length > 0 ? pair : undefined}>
+<Page title="Browsers" lead="Where agents can work." actions={anyPaired ? pair : undefined}>
   {#each overview.browsers as browser (browser.info.id)}
     <Browser {browser} policy={overview.policy} />
-  {:else}
+  {/each}
+  {#each overview.scriptcats as scriptcat (scriptcat.info.name)}
+    <ScriptCat {scriptcat} />
+  {/each}
+  {#if !anyPaired}
     <Empty
       icon="browsers"
       title="No browser is paired"
@@ -27,5 +33,5 @@ const { overview }: { overview: Overview } = $props();
     >
       {@render pair()}
     </Empty>
-  {/each}
+  {/if}
 </Page>

@@ -23,7 +23,9 @@ let accepted = $state(false);
 // A browser that lost its key is paired again under its old ID.
 const isNew = ({ id, online, connectedAt }: BrowserInfo): boolean =>
   !known.has(id) || (accepted && online && connectedAt !== known.get(id));
-const arrived = $derived(overview.browsers.find(({ info }) => isNew(info))?.info.name);
+const knownScriptCats = untrack(() => overview.scriptcats.map(({ pairedAt }) => pairedAt));
+const newScriptCat = $derived(overview.scriptcats.find(({ pairedAt }) => !knownScriptCats.includes(pairedAt)));
+const arrived = $derived((overview.browsers.find(({ info }) => isNew(info)) ?? newScriptCat)?.info.name);
 const secondsLeft = $derived(Math.max(0, Math.ceil(((overview.pairing?.expiresAt ?? 0) - nowBySecond()) / 1000)));
 const needsCode = $derived(secondsLeft === 0);
 
@@ -91,8 +93,11 @@ onMount(() => () => switchPairing("closePairing"));
 
 <div class="card item">
   <p class="grow">
-    <strong>Loaded the extension from somewhere else?</strong><br>
-    <span class="muted">Type this one-time code into its popup. Never give it to an AI model or another person.</span>
+    <strong>Pairing ScriptCat, or an extension loaded from elsewhere?</strong><br>
+    <span class="muted">
+      Type this one-time code into the extension’s popup, or in ScriptCat under Tools, External Access, with the address
+      ws://{overview.listenAddress}. Never give it to an AI model or another person.
+    </span>
   </p>
   {#if overview.pairing}
     <div class="code">

@@ -4,8 +4,17 @@ import { sentence } from "../../format.ts";
 import { announce, perform } from "../../session.svelte.ts";
 import Tools from "./Tools.svelte";
 
-const { client, connected, onchange }: { client: ClientStatus; connected: boolean; onchange: () => void } = $props();
-const { id, name, file, configured, unreadable, stale, defaultTools } = $derived(client);
+interface Props {
+  client: ClientStatus;
+  /** Recommended beside the client's own defaults. */
+  extraTools: ToolSet[];
+  connected: boolean;
+  onchange: () => void;
+}
+
+const { client, extraTools, connected, onchange }: Props = $props();
+const { id, name, file, configured, unreadable, stale } = $derived(client);
+const defaultTools = $derived([...client.defaultTools, ...extraTools]);
 
 /** What Add will write. */
 let wanted = $state.raw<ToolSet[]>();

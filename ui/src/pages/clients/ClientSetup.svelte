@@ -11,7 +11,10 @@ import Tools from "./Tools.svelte";
 const { overview }: { overview: Overview } = $props();
 
 let clients = $state.raw<ClientStatus[]>();
-let tools = $state.raw<ToolSet[]>(["compact"]);
+let chosen = $state.raw<ToolSet[]>();
+const extraTools = $derived<ToolSet[]>(overview.scriptcats.length > 0 ? ["scripts"] : []);
+const recommended = $derived<ToolSet[]>(["compact", ...extraTools]);
+const tools = $derived(chosen ?? recommended);
 let configuration = $state("");
 const found = $derived(clients?.filter((client) => client.installed || client.configured));
 
@@ -32,7 +35,12 @@ $effect(() => {
   <Section title="On this computer" hint="sctl changes only its own entry, and keeps a backup of the file.">
     <ul class="card">
       {#each found as client (client.id)}
-        <Client {client} connected={overview.clients.some(({ label }) => label === client.label)} onchange={refresh} />
+        <Client
+          {client}
+          {extraTools}
+          connected={overview.clients.some(({ label }) => label === client.label)}
+          onchange={refresh}
+        />
       {:else}
         <li class="item muted">None was found. sctl looks for {clients.map(({ name }) => name).join(", ")}.</li>
       {/each}
@@ -42,12 +50,7 @@ $effect(() => {
 
 <Section title="Any other client" hint="Paste this into its MCP settings. It holds no secret.">
   {#snippet actions()}
-    <Tools
-      label="Tools of the configuration"
-      recommended={["compact"]}
-      {tools}
-      onchange={(chosen) => (tools = chosen)}
-    />
+    <Tools label="Tools of the configuration" {recommended} {tools} onchange={(sets) => (chosen = sets)} />
     <Copy text={configuration} what="configuration" />
   {/snippet}
   <pre class="card">{configuration}</pre>

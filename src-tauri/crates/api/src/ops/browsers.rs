@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::command;
 use crate::{
     Effect, Entry, Millis, Need, Operation, Scope, Spec, ToolSet,
-    state::{BrowserInfo, KeyStorage, Policy},
+    state::{BrowserInfo, KeyStorage, Policy, ScriptCatInfo},
 };
 
 pub(crate) fn entries() -> Vec<Entry> {
@@ -73,6 +73,8 @@ pub struct DaemonStatus {
     pub security: Vec<SecurityEvent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub browsers: Vec<BrowserInfo>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scriptcats: Vec<ScriptCatInfo>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<Policy>,
     #[serde(skip_serializing_if = "Option::is_none")]

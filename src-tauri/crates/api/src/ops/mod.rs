@@ -5,6 +5,7 @@ pub mod claims;
 pub mod data;
 pub mod debug;
 pub mod page;
+pub mod scripts;
 pub mod tabs;
 pub mod trust;
 

@@ -5,9 +5,11 @@ mod claim;
 mod overview;
 mod permissions;
 mod prompt;
+mod scriptcat;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};
+pub use scriptcat::{ScriptCatInfo, ScriptCatView};

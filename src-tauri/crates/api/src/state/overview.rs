@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Grant, Policy, Prompt, Rule};
+use super::{Grant, Policy, Prompt, Rule, ScriptCatView};
 use crate::{Millis, TabId};
 
 /// All that the tray and the windows show, bar the audit log.
@@ -22,6 +22,7 @@ pub struct Overview {
     pub working: bool,
     pub retention_days: u32,
     pub browsers: Vec<BrowserView>,
+    pub scriptcats: Vec<ScriptCatView>,
     /// The MCP clients that are connected now.
     pub clients: Vec<ClientView>,
     /// In arrival order. The first is on screen.

@@ -73,7 +73,7 @@ fn follow_log(session: &Session, mut query: AuditQuery) -> Outcome {
         query.after = rows.first().map(|newest| newest.id).or(query.after);
         let oldest_first = rows.into_iter().rev();
         output::write(&match session.format {
-            Format::Table => table.render(oldest_first.map(row)),
+            Format::Table | Format::Source => table.render(oldest_first.map(row)),
             Format::Json => oldest_first.map(|row| output::harmless_json(&json!(row).to_string()) + "\n").collect(),
         })?;
         std::thread::sleep(FOLLOW_INTERVAL);

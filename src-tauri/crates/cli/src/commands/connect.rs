@@ -29,7 +29,12 @@ impl Connect {
         session.run::<ops::Connect>(Value::Null, |pairing| {
             output::lines([
                 &format!("pairing code: {}", pairing.code),
-                "Type it into the popup of the sctl Browser extension within 2 minutes. It works once.",
+                "Type it within 2 minutes. It works once.",
+                "  sctl Browser: in its popup",
+                &format!(
+                    "  ScriptCat: in its options, under Tools, External Access, with the address ws://{}",
+                    session.address.local()
+                ),
                 "Do not share it with anyone, or with an AI model.",
             ])
         })

@@ -13,6 +13,8 @@ mod on_tab;
 mod page;
 mod program;
 mod rules;
+mod scriptcats;
+mod scripts;
 mod serve;
 mod status;
 
@@ -20,7 +22,11 @@ use clap::Subcommand;
 use data::Noun;
 use sctl_mcp::{GlobalFlags, McpFlags};
 
-use crate::{failure::Outcome, output::Format, session::Session};
+use crate::{
+    failure::{Failure, Outcome},
+    output::Format,
+    session::Session,
+};
 
 // Deferred, so that a run builds the parser of its own noun only.
 #[derive(Subcommand)]
@@ -30,7 +36,7 @@ pub enum Command {
     Serve(serve::Serve),
     /// Serve MCP on stdio, for an AI client
     Mcp(McpFlags),
-    /// Pair a browser
+    /// Pair a browser or ScriptCat
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
     Status,
@@ -72,6 +78,10 @@ pub enum Command {
     Claims,
     /// Let other agents use a tab that you hold
     Release(claims::Release),
+    /// List and forget paired ScriptCats
+    Scriptcats(scriptcats::ScriptCats),
+    #[command(flatten)]
+    Userscripts(scripts::Command),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
     /// Stop all agents until you resume them
@@ -89,6 +99,9 @@ pub enum Command {
 impl Command {
     pub fn run(self, global: &GlobalFlags, format: Format) -> Outcome {
         let session = || Session::new(global, format);
+        if format == Format::Source && !matches!(&self, Self::Userscripts(command) if command.prints_source()) {
+            return Err(Failure::local("-o source is only for `sctl get <uuid>`"));
+        }
         match self {
             Self::Serve(serve) => serve.run(global),
             Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
@@ -113,6 +126,8 @@ impl Command {
             Self::Cdp(cdp) => cdp.run(&session()?),
             Self::Claims => claims::list(&session()?),
             Self::Release(release) => release.run(&session()?),
+            Self::Scriptcats(scriptcats) => scriptcats.run(&session()?),
+            Self::Userscripts(command) => command.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Pause => rules::pause(&session()?),
             Self::Resume => rules::resume(&session()?),

@@ -43,6 +43,11 @@ fn describe(status: &DaemonStatus) -> Vec<String> {
     lines.extend(
         status.browsers.iter().map(|browser| format!("  {} ({}): {}", browser.name, browser.id, presence(browser))),
     );
+    lines.extend((!status.scriptcats.is_empty()).then(|| "scriptcats:".into()));
+    lines.extend(status.scriptcats.iter().map(|cat| {
+        let id = cat.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        format!("  {}{id}: {}", cat.name, if cat.online { "online" } else { "offline" })
+    }));
 
     let mut counts = BTreeMap::<&str, usize>::new();
     for event in &status.security {

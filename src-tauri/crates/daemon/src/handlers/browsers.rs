@@ -42,15 +42,17 @@ impl Run for Status {
     async fn run(&self, job: &Job<'_>) -> Result<DaemonStatus> {
         let hub = job.hub();
         let security = hub.security.events();
+        let scriptcats = hub.scriptcats.infos();
         Ok(DaemonStatus {
             daemon_version: sctl_api::VERSION.into(),
-            ext_connected: false,
+            ext_connected: scriptcats.iter().any(|scriptcat| scriptcat.online),
+            scriptcats,
             security_count: security.len(),
             security,
             browsers: hub.browsers.infos(),
             policy: Some(hub.trust.policy()),
             key_storage: Some(hub.key_storage()),
-            key_trouble: hub.browsers.key_trouble(),
+            key_trouble: hub.browsers.key_trouble().or_else(|| hub.scriptcats.key_trouble()),
             paused: hub.trust.is_paused(),
             app: hub.person.is_some(),
         })

@@ -5,6 +5,7 @@ mod claims;
 mod data;
 mod debug;
 mod page;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -38,6 +39,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         data::handlers(),
         debug::handlers(),
         page::handlers(),
+        scripts::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];

@@ -1,4 +1,4 @@
-//! The pairing window: one code, for two minutes, for one browser.
+//! The pairing window: one code, for two minutes, for one extension.
 
 use std::sync::Arc;
 
@@ -87,7 +87,7 @@ impl PairingDesk {
         self.state.lock().window.as_ref().map(Window::view)
     }
 
-    /// Tries a browser's proof against the code.
+    /// Tries an extension's proof against the code.
     pub fn attempt<P>(&self, now: Millis, check: impl FnOnce(&PairingCode) -> Option<P>) -> Attempt<P> {
         let State { window, wrong_codes, .. } = &mut *self.state.lock();
         wrong_codes.retain(|at| now - at < 60_000);
@@ -120,6 +120,11 @@ impl PairingDesk {
         self.changes.announce();
         let _announce = AnnounceOnDrop(&self.changes);
         accepted.await.is_ok()
+    }
+
+    /// Spends the code on a ScriptCat. False if the window has ended.
+    pub fn spend(&self, serial: Serial) -> bool {
+        self.take(|window| window.serial == serial).is_some()
     }
 
     /// The person clicked Pair.

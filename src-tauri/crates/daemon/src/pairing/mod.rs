@@ -3,7 +3,7 @@
 mod desk;
 
 use sctl_api::{
-    Error, Result,
+    Code, Error, Result,
     state::{AuditRow, Offer},
 };
 use sctl_store::PairedBrowser;
@@ -22,8 +22,16 @@ use crate::{
     security::Incident,
 };
 
-/// The window whose code a browser knew, and the key that it was handed.
+/// The window whose code an extension knew, and the key that it was handed.
 pub struct Ticket(Serial, Key);
+
+impl Ticket {
+    /// For a ScriptCat, whose code is always typed and so needs no click.
+    pub fn spend(self, hub: &Hub) -> Result<Key> {
+        let ended = || Code::OperationExpired.error("the pairing code has been used, or has expired; get a new one");
+        hub.pairing.spend(self.0).then_some(self.1).ok_or_else(ended)
+    }
+}
 
 pub async fn check_code(hub: &Hub, claim: &Claim) -> Result<(Proof, Ticket), Refusal> {
     let key = Key::generate();
@@ -43,7 +51,7 @@ pub async fn check_code(hub: &Hub, claim: &Claim) -> Result<(Proof, Ticket), Ref
 
 /// False if the window ended, another browser used the code, or this one left.
 pub async fn enroll(hub: &Hub, id: &str, applicant: &mut Applicant, Ticket(serial, key): Ticket) -> Result<bool> {
-    let Product { product, product_version, extension_version } = applicant.capabilities.peer.clone();
+    let Product { product, product_version, extension_version, .. } = applicant.capabilities.peer.clone();
     let name = hub.browsers.name_for(id, product.as_deref());
     let offer = Offer { id: id.into(), name, product: product.clone(), product_version: product_version.clone() };
     let left = async { while socket::next_text(&mut applicant.socket).await.is_ok() {} };

@@ -13,7 +13,10 @@ mod wants;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue, state::Owner};
+use sctl_api::{
+    Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, Scope, catalogue, ops::scripts::ScriptsSource,
+    state::Owner,
+};
 use sctl_guard::{Basis, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
@@ -55,6 +58,8 @@ pub async fn call(hub: &Arc<Hub>, origin: Origin<'_>, call: Call) -> Result<Repl
         }
         match reply.size() {
             size @ ..=MAX_RESULT_BYTES => record.measure(size),
+            // A script has 2 MiB at most, however large escaping makes it.
+            size if request.get::<ScriptsSource>().is_some() => record.measure(size),
             size => return Err(too_large(&reply, size)),
         }
         Ok(reply)
@@ -83,6 +88,9 @@ async fn route(
     }
     let _working = hub.presence.work();
     let work = async {
+        if request.spec.scope == Scope::ScriptCat {
+            return on(None).await;
+        }
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {
             record.note(|row| row.browser = Some(hub.browsers.name_of(&browser.id)));

@@ -24,6 +24,9 @@ pub trait Person: Send + Sync {
     /// Shows a dialog, one at a time. Dropping the future closes it. `None` means that it could not be shown.
     fn ask(&self, prompt: Prompt) -> BoxFuture<'static, Option<Answer>>;
 
+    /// Shows a notification, until the future is dropped. It never ends by itself.
+    fn notify(&self, title: &'static str, body: String) -> BoxFuture<'static, ()>;
+
     /// Brings up the app's window.
     fn show(&self);
 }

@@ -12,6 +12,15 @@ CREATE TABLE browsers (
 -- Outlives the pairing, so that forgetting a browser and pairing it again does not loosen it.
 CREATE TABLE browser_policies (id TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT;
 
+CREATE TABLE scriptcats (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    paired_at INTEGER NOT NULL,
+    product TEXT,
+    product_version TEXT,
+    extension_version TEXT
+) STRICT;
+
 CREATE TABLE rules (site TEXT NOT NULL, kind TEXT NOT NULL, client TEXT) STRICT;
 CREATE UNIQUE INDEX rules_once ON rules (site, kind, ifnull(client, ''));
 
