@@ -16,6 +16,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::data::entries(),
         ops::debug::entries(),
         ops::endpoint::entries(),
+        ops::scripts::entries(),
         ops::trust::entries(),
     ]
     .into_iter()

@@ -6,6 +6,7 @@ mod data;
 mod debug;
 mod endpoint;
 mod page;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -40,6 +41,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];
