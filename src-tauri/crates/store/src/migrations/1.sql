@@ -55,3 +55,26 @@ CREATE TABLE audit_facets (
 
 -- Bookmarks that an agent removed, for as long as the audit log is kept.
 CREATE TABLE removals (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, content TEXT NOT NULL) STRICT;
+
+-- Tabs that a secret has been sent to. Origins and selectors stand one a line.
+CREATE TABLE vault_markers (
+    kind TEXT NOT NULL,
+    browser TEXT NOT NULL,
+    tab_id INTEGER NOT NULL,
+    target_id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    origins TEXT NOT NULL,
+    selectors TEXT NOT NULL,
+    since INTEGER NOT NULL
+) STRICT;
+
+-- The SHA-256 of each request ID that `sctl vault` has used.
+CREATE TABLE vault_requests (hash BLOB PRIMARY KEY, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE vault_notes (
+    kind INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    browser TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (kind, number)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,24 @@
+//! The CDP target IDs of tabs, by which outside brokers name them.
+
+use std::collections::HashMap;
+
+use sctl_api::{Result, TabId};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::relay::Relay;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Target {
+    id: String,
+    r#type: String,
+    tab_id: Option<TabId>,
+}
+
+/// Of every open tab. It attaches none.
+pub async fn by_tab(relay: &Relay) -> Result<HashMap<TabId, String>> {
+    let targets: Vec<Target> = relay.chrome("debugger.getTargets", json!([])).await?;
+    let pages = targets.into_iter().filter(|target| target.r#type == "page");
+    Ok(pages.filter_map(|target| Some((target.tab_id?, target.id))).collect())
+}

@@ -1,0 +1,161 @@
+//! What the pipeline and the page engine ask about each call.
+
+use std::sync::Arc;
+
+use sctl_api::{
+    Code, Need, Reply, Request, Result, TabId,
+    ops::{
+        data::TabsManage,
+        tabs::TabsActivate,
+        vault::{VaultEntry, VaultFill},
+    },
+    state::{AuditRow, MarkerKind},
+};
+use sctl_browser::targets;
+use sctl_guard::{FilledField, Redactor, taint};
+use sctl_page::{Caution, Secrecy};
+use sctl_store::Note;
+
+use super::{Vault, lift, refusal};
+use crate::{pipeline::CallGate, screen::Sealed};
+
+/// Back can restore only so many documents of a tab.
+const REMEMBERED_DOCUMENTS: usize = 16;
+
+/// The tab that a broker names by its target ID.
+pub async fn target(gate: &CallGate, request: &Request) -> Result<Option<TabId>> {
+    let of_entry = request.get::<VaultEntry>().map(|entry| &entry.target_id);
+    let Some(wanted) = of_entry.or_else(|| request.get::<VaultFill>()?.target_id.as_ref()) else { return Ok(None) };
+    let browser = gate.online()?;
+    let named = |name: &String| *name == browser.id || *name == gate.hub.browsers.name_of(&browser.id);
+    if !request.common.browser.iter().all(named) {
+        return Err(Code::BrowserNotFound.error("give the browser's exact name or full ID"));
+    }
+    let found = targets::by_tab(&browser.relay).await?.into_iter().find(|(_, target)| target == wanted);
+    found.map(|(tab, _)| Some(tab)).ok_or_else(|| Code::NotFound.error("no tab has that target ID"))
+}
+
+/// Refuses what a closed gate or a taint forbids. A taint that can be lifted is lifted first.
+pub async fn admit(gate: &Arc<CallGate>, request: &Request, tab: Option<TabId>) -> Result<()> {
+    let (vault, Some(browser)) = (&gate.hub.vault, &gate.browser) else { return Ok(()) };
+    if vault.state().ledger.marks().is_empty() {
+        return Ok(());
+    }
+    vault.check_gate()?;
+    if let Some(tab) = tab {
+        lift::attempt(gate, browser, tab, !taint::is_safe(request)).await;
+        return vault.state().ledger.check((&browser.id, tab), request);
+    }
+    let duplicates = matches!(request.get(), Some(TabsManage::Duplicate { .. }));
+    let reloads = gate.needs.iter().flat_map(|need| if let Need::Reload(tabs) = need { &tabs[..] } else { &[] });
+    for &tab in reloads.chain(request.get::<TabsActivate>().map(|activate| &activate.tab_id)) {
+        if duplicates {
+            lift::attempt(gate, browser, tab, true).await;
+        }
+        match vault.state().ledger.mark(MarkerKind::Taint, (&browser.id, tab)) {
+            Some(mark) if duplicates || mark.held.is_none() => return Err(refusal(mark)),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The values that a call must not show. A taint can begin or end while the call runs, so one veil is taken before it
+/// and one after.
+#[derive(Default)]
+pub struct Veil {
+    /// With the usernames of the call's tab.
+    all: Option<Arc<Redactor>>,
+    /// For snapshots, where a username could be spelled like a role. The engine has taken those out.
+    secrets: Option<Arc<Redactor>>,
+}
+
+impl Veil {
+    pub fn cover(&self, result: &mut Result<Reply>) {
+        let Some(all) = &self.all else { return };
+        match result {
+            Ok(reply) => {
+                if let Err(error) = all.redact_reply(reply, self.secrets.as_deref()) {
+                    *result = Err(error);
+                }
+            }
+            Err(error) => drop(all.redact_in_place(&mut error.message)),
+        }
+    }
+
+    pub fn cover_row(&self, row: &mut AuditRow) {
+        for text in row.site.iter_mut().chain([&mut row.summary]) {
+            self.all.as_ref().map(|all| all.redact_in_place(text));
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.all.as_ref().map(Arc::as_ptr) == other.all.as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl Vault {
+    pub fn veil(&self, browser: &str, tab: Option<TabId>) -> Veil {
+        let ledger = &self.state().ledger;
+        Veil { all: tab.map_or_else(|| ledger.secrets(), |tab| ledger.redactor((browser, tab))), secrets: ledger.secrets() }
+    }
+
+    /// What this browser's lists leave out.
+    pub fn sealed(&self, browser: &str) -> Sealed {
+        let state = self.state();
+        let lost = state.ledger.marks().iter().filter(|mark| mark.held.is_none() && mark.marker.browser == browser);
+        Sealed {
+            secrets: state.ledger.secrets(),
+            origins: lost.flat_map(|mark| mark.marker.origins.clone()).collect(),
+            closings: state.pasts.get(browser).map(|past| past.closings.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// Takes a tab's usernames out of its row in a list, or all of it if its values are lost.
+    pub fn cover_tab(&self, browser: &str, tab: &mut sctl_api::ops::tabs::TabInfo) {
+        let ledger = &self.state().ledger;
+        let Some(mark) = ledger.mark(MarkerKind::Taint, (browser, tab.tab_id)) else { return };
+        tab.tainted = true;
+        for text in [&mut tab.title, &mut tab.url] {
+            match ledger.redactor((browser, tab.tab_id)).filter(|_| mark.held.is_some()) {
+                Some(redactor) => drop(redactor.redact_in_place(text)),
+                None => text.clear(),
+            }
+        }
+    }
+}
+
+pub(super) struct OfBrowser {
+    pub vault: Vault,
+    pub browser: String,
+}
+
+impl Secrecy for OfBrowser {
+    fn caution(&self, tab: TabId) -> Caution {
+        let state = self.vault.state();
+        let tainted = state.ledger.marks().iter().any(|mark| mark.is_of((&self.browser, tab)));
+        let muted = tainted || state.pasts.get(&self.browser).is_some_and(|past| past.muted.contains(&tab));
+        Caution { redactor: state.ledger.redactor((&self.browser, tab)), tainted, muted }
+    }
+
+    fn admit(&self, tab: TabId, request: &Request) -> Result<()> {
+        self.vault.check_gate()?;
+        self.vault.state().ledger.check((&self.browser, tab), request)
+    }
+
+    fn filled_fields(&self, tab: TabId) -> Vec<FilledField> {
+        let state = self.vault.state();
+        let held = state.ledger.mark(MarkerKind::Taint, (&self.browser, tab)).and_then(|mark| mark.held.as_ref());
+        held.map(|held| held.fields.clone()).unwrap_or_default()
+    }
+
+    fn scripted(&self, tab: TabId, document: &str) {
+        let mut state = self.vault.state();
+        let known = state.past(&self.browser).scripted.entry(tab).or_default();
+        if !known.iter().any(|known| known == document) {
+            known.truncate(REMEMBERED_DOCUMENTS);
+            known.insert(0, document.into());
+            self.vault.note_soon(Note::Scripted, &self.browser, document.into());
+        }
+    }
+}

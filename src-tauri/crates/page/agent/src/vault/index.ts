@@ -1,0 +1,4 @@
+export { armField, checkField, confirmField, createdAt, focusField, markFilled } from "./field.ts";
+export { checkForm, emptyForm, enterForm } from "./form.ts";
+export { forgetPost, scanText } from "./scan.ts";
+export { setWary } from "./wary.ts";

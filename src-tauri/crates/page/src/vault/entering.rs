@@ -1,0 +1,127 @@
+//! Keeps secrets out of what a tab tells the engine.
+
+use std::{borrow::Cow, ops::Range};
+
+use sctl_guard::Redactor;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::Caution;
+use crate::{frame::Frame, tab::Tab};
+
+/// The agent's answers hold records (`read/records.rs`) under these keys.
+const RECORDS: [&str; 2] = ["facts", "changes"];
+/// The fields of a record that hold a page's text: the name, the value and the URL.
+const TEXT_FIELDS: [usize; 3] = [2, 5, 6];
+
+/// What these commands set up in a session is still there after a reload.
+const LASTING: [&str; 5] =
+    ["Page.addScriptToEvaluate", "Page.startScreencast", "Debugger.", "Fetch.", "Network.setRequestInterception"];
+
+impl Tab {
+    pub fn caution(&self) -> Caution {
+        self.options.secrecy.caution(self.id)
+    }
+
+    /// For text that came by an event, before it is matched or cut.
+    pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.caution().redactor.map_or(text.into(), |redactor| redactor.redact(text))
+    }
+}
+
+pub(crate) fn redact_answer(redactor: &Redactor, answer: &mut Value) {
+    let mut records = Vec::new();
+    for key in RECORDS {
+        if let Some(Value::String(text)) = answer.get_mut(key) {
+            records.push((key, std::mem::take(text)));
+        }
+    }
+    redactor.redact_json(answer);
+    for (key, text) in records {
+        let ends = std::cell::OnceCell::new();
+        let is_text = |found| is_in_text_field(ends.get_or_init(|| field_ends(&text)), found);
+        answer[key] = match redactor.redact_where(&text, is_text) {
+            Cow::Owned(redacted) => redacted.into(),
+            Cow::Borrowed(_) => text.into(),
+        };
+    }
+}
+
+/// Where each field ends, and its number in its record.
+fn field_ends(records: &str) -> Vec<(u32, u8)> {
+    let mut field = 0_u8;
+    let ends = records.bytes().zip(0..).filter(|(byte, _)| matches!(byte, b'\t' | b'\n'));
+    ends.map(|(byte, at)| {
+        let next = if byte == b'\t' { field.saturating_add(1) } else { 0 };
+        (at, std::mem::replace(&mut field, next))
+    })
+    .collect()
+}
+
+fn is_in_text_field(ends: &[(u32, u8)], found: Range<usize>) -> bool {
+    let field = ends.get(ends.partition_point(|(end, _)| (*end as usize) < found.start));
+    field.is_none_or(|(end, number)| found.end <= *end as usize && TEXT_FIELDS.contains(&usize::from(*number)))
+}
+
+/// An event's parameters as the recorder may have them, if at all.
+pub(crate) fn screen_event<'a>(tab: &Tab, method: &str, params: &'a str) -> Option<Cow<'a, str>> {
+    let Caution { redactor, muted, .. } = tab.caution();
+    let is_recorded = matches!(method, "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded")
+        || method.starts_with("Network.");
+    match redactor {
+        _ if is_recorded && muted => None,
+        Some(redactor) if is_recorded && redactor.finds(params) => {
+            let mut json: Value = serde_json::from_str(params).ok()?;
+            redactor.redact_json(&mut json);
+            Some(json.to_string().into())
+        }
+        _ => Some(params.into()),
+    }
+}
+
+/// Tells a new agent which of its document's inputs were filled while an earlier one was there.
+pub(crate) async fn mark_fields(tab: &Tab, frame: &Frame) {
+    let document = loader(tab, &frame.id);
+    for field in tab.options.secrecy.filled_fields(tab.id).iter().filter(|field| field.document == document) {
+        drop(frame.with_node::<IgnoredAny>(field.node, "function(field){this.markFilled(field)}").await);
+    }
+}
+
+pub(crate) fn note_script(tab: &Tab) {
+    tab.options.secrecy.scripted(tab.id, &main_loader(tab));
+}
+
+/// For a raw CDP command.
+pub(crate) fn note_command(tab: &Tab, method: &str, params: &serde_json::Map<String, Value>) {
+    note_script(tab);
+    if LASTING.iter().any(|prefix| method.starts_with(prefix)) || params.contains_key("scriptToEvaluateOnLoad") {
+        tab.state.lock().rigged = true;
+    }
+}
+
+pub(super) fn loader(tab: &Tab, frame: &str) -> String {
+    tab.state.lock().frames.get(frame).map(|frame| frame.loader.clone()).unwrap_or_default()
+}
+
+pub(super) fn main_loader(tab: &Tab) -> String {
+    let main = tab.state.lock().main.clone();
+    loader(tab, &main)
+}
+
+#[cfg(test)]
+mod tests {
+    use sctl_api::ops::vault::Field;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_the_text_of_records_is_redacted() {
+        let values = [(Field::Username, "link".to_owned().into()), (Field::Totp, "123456".to_owned().into())];
+        let facts = "0\tlink\ta link\t123456\t\t123 456\t/123456\t123456\n1\t\t123\t456\n";
+        let mut answer = json!({"facts": facts, "title": "link"});
+        redact_answer(&Redactor::new(&values).expect("values"), &mut answer);
+        let facts = "0\tlink\ta [redacted]\t123456\t\t[redacted]\t/[redacted]\t123456\n1\t\t123\t456\n";
+        assert_eq!(answer, json!({"facts": facts, "title": "[redacted]"}));
+    }
+}
