@@ -10,7 +10,9 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     [
         ops::browsers::entries(),
         ops::tabs::entries(),
+        ops::claims::entries(),
         ops::page::entries(),
+        ops::flow::entries(),
         ops::data::entries(),
         ops::debug::entries(),
         ops::trust::entries(),

@@ -1,8 +1,10 @@
 //! The declarations, in a file for each domain.
 
 pub mod browsers;
+pub mod claims;
 pub mod data;
 pub mod debug;
+pub mod flow;
 pub mod page;
 pub mod tabs;
 pub mod trust;

@@ -78,3 +78,13 @@ CREATE TABLE vault_notes (
     value TEXT NOT NULL,
     PRIMARY KEY (kind, number)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE claims (
+    browser TEXT NOT NULL,
+    tab INTEGER NOT NULL,
+    owner TEXT NOT NULL,
+    label TEXT NOT NULL,
+    process INTEGER,
+    renewed_at INTEGER NOT NULL,
+    PRIMARY KEY (browser, tab)
+) STRICT;
