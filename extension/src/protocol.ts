@@ -35,6 +35,7 @@ export type Message =
   | { event: "tabActivated"; tabId: number; windowId: number }
   | { event: "windowFocused"; windowId: number }
   | { event: "tabRemoved"; tabId: number }
+  | { event: "tabReplaced"; tabId: number; formerTabId: number }
   | { event: "download"; downloadId: number; url: string; filename: string }
   | { event: "answer"; promptId: number; answer: Answer }
   | { event: "pause"; paused: boolean }

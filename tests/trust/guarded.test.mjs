@@ -162,6 +162,8 @@ test("no command loosens anything, not even after a restart under the open polic
   assert.deepEqual(refused, [
     ["rules_remove", "BLOCKED"],
     ["resume", "BLOCKED"],
+    ["vault_fill", "PAUSED"],
+    ["vault_entry", "PAUSED"],
   ]);
   assert.equal((await s.fails("tabs_list")).code, "PAUSED");
   assert.deepEqual((await s.daemon.json("rules")).grants, grants);

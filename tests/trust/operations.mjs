@@ -77,6 +77,22 @@ export const commands = ({ site, browser }) => ({
   pause: {},
   resume: {},
   connect: {},
+  vault_fill: {
+    origins: ["https://a.test"],
+    element: "#field",
+    field: "username",
+    value: "x",
+    targetId: "no-such-tab",
+  },
+  vault_entry: {
+    origin: "https://a.test",
+    fields: [{ field: "password", selector: "#field", value: "x" }],
+    submit: "#button",
+    deadline: 0,
+    requestId: "0123456789abcdef",
+    targetId: "no-such-tab",
+  },
+  vault_recover: { browser, targetId: "no-such-tab", origin: "https://a.test" },
   browsers_forget: { browser },
   connect_accept: {},
 });

@@ -11,6 +11,7 @@ const PASSED_ON = {
   bookmarks: ["get", "getChildren", "getSubTree", "getTree", "search", "create", "move", "update", "removeTree"],
   browsingData: ["remove"],
   cookies: ["getAll", "set", "remove"],
+  debugger: ["getTargets"],
   downloads: ["search", "download", "pause", "resume", "show", "cancel", "erase", "removeFile"],
   extension: ["isAllowedFileSchemeAccess"],
   history: ["search", "getVisits", "deleteUrl", "deleteRange", "deleteAll"],

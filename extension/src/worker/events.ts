@@ -5,12 +5,13 @@ import type { Debuggees } from "./debuggees.ts";
 export function reportBrowserEvents(debuggees: Debuggees, tell: (message: Message) => void): void {
   chrome.tabs.onActivated.addListener(({ tabId, windowId }) => tell({ event: "tabActivated", tabId, windowId }));
   chrome.tabs.onRemoved.addListener((tabId) => tell({ event: "tabRemoved", tabId }));
+  chrome.tabs.onReplaced.addListener((tabId, formerTabId) => tell({ event: "tabReplaced", tabId, formerTabId }));
   chrome.windows.onFocusChanged.addListener((windowId) => {
     if (windowId !== chrome.windows.WINDOW_ID_NONE) tell({ event: "windowFocused", windowId });
   });
   // A tab's openerTabId will not do: it names the tab that was in front, not a background tab that opened it.
   chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
-    if (debuggees.has(sourceTabId)) tell({ event: "tabOpened", tabId, openerTabId: sourceTabId });
+    tell({ event: "tabOpened", tabId, openerTabId: sourceTabId });
   });
 
   const report = (item: chrome.downloads.DownloadItem | undefined): void => {

@@ -35,6 +35,8 @@ pub enum Code {
     RateLimited,
     Blocked,
     Paused,
+    TabTainted,
+    SensitivePhaseBlocked,
     Claimed,
     InvalidClaims,
     DaemonUnreachable,

@@ -5,3 +5,4 @@ pub mod cdp;
 pub mod data;
 pub mod relay;
 pub mod tabs;
+pub mod targets;

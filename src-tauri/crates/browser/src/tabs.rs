@@ -55,6 +55,8 @@ impl Tab {
             title: self.title,
             url: self.pending_url.filter(|_| self.url.is_empty()).unwrap_or(self.url),
             blocked: false,
+            tainted: false,
+            target_id: None,
             holder: None,
         })
     }

@@ -22,7 +22,7 @@ use crate::{
     signals,
 };
 
-const LABEL: &str = "sctl-cli";
+pub const LABEL: &str = "sctl-cli";
 
 pub struct Session {
     pub format: Format,

@@ -25,6 +25,10 @@ impl Console {
         Self(hub)
     }
 
+    pub(crate) fn hub(&self) -> &Arc<Hub> {
+        &self.0
+    }
+
     pub fn overview(&self) -> Overview {
         let hub = &self.0;
         let (rules, grants) = hub.trust.permissions();
@@ -47,6 +51,7 @@ impl Console {
             clients: hub.presence.clients(),
             prompts: hub.prompts(None),
             pairing: hub.pairing.view(),
+            marked_tabs: hub.marked_tabs(),
             rules,
             grants,
         }

@@ -99,7 +99,11 @@ pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }
     }
 
     let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
-    let options = Options { next_ref: Arc::new(move || refs.next()), on_change: Arc::new(move || changes.announce()) };
+    let options = Options {
+        next_ref: Arc::new(move || refs.next()),
+        on_change: Arc::new(move || changes.announce()),
+        secrecy: hub.vault.secrecy(&id),
+    };
     let online = Arc::new(Online {
         engine: Engine::new(Arc::new(relay.clone()), options),
         connected_at: clock::now_rfc3339(),
@@ -154,10 +158,12 @@ fn refresh(hub: &Hub, id: &str) -> bool {
             .is_ok()
 }
 
-fn on_notice(hub: &Arc<Hub>, online: &Online, notice: Notice) {
+fn on_notice(hub: &Arc<Hub>, online: &Arc<Online>, notice: Notice) {
+    crate::vault::notice(hub, online, &notice);
     let hub = hub.clone();
     match notice {
         Notice::TabRemoved(tab) => online.tab_closed(tab),
+        Notice::TabOpened { .. } | Notice::TabReplaced { .. } => {}
         Notice::Answer { prompt, answer } => {
             if display(&hub, online).prompt.is_some_and(|shown| shown.id == prompt) {
                 tokio::spawn(async move { hub.answer(prompt, answer).await });

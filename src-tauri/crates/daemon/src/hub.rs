@@ -23,6 +23,7 @@ use crate::{
     settings::{RETENTION_DAYS, Settings},
     trust::Trust,
     undo::Undos,
+    vault::Vault,
 };
 
 const DEFAULT_RETENTION_DAYS: u32 = 90;
@@ -46,6 +47,7 @@ pub struct Hub {
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
     pub undos: Undos,
+    pub vault: Vault,
 }
 
 /// Tells subscribers that the daemon's state would look different.

@@ -21,6 +21,7 @@ mod settings;
 mod start;
 mod trust;
 mod undo;
+mod vault;
 
 pub use console::Console;
 pub use logging::init_logging;

@@ -1,8 +1,10 @@
-//! What the person's rules keep out of one client's lists.
+//! What the person's rules, and filled secrets, keep out of one client's lists.
 
-use sctl_api::state::RuleKind;
+use std::{ops::RangeInclusive, sync::Arc};
+
+use sctl_api::{Millis, state::RuleKind};
 use sctl_browser::data::Screen;
-use sctl_guard::{Guard, Place};
+use sctl_guard::{Guard, Place, Redactor};
 
 /// The default hides nothing, which is how the person sees their browser.
 #[derive(Default)]
@@ -11,6 +13,22 @@ pub struct RuleScreen {
     pub rules: Guard,
     /// The call names its site, so a rule that asks has been heard.
     pub names_its_site: bool,
+    pub sealed: Sealed,
+}
+
+#[derive(Default)]
+pub struct Sealed {
+    pub secrets: Option<Arc<Redactor>>,
+    /// Of tabs whose values a restart has lost, so that nothing from these sites can be redacted.
+    pub origins: Vec<String>,
+    /// When marked tabs were closed.
+    pub closings: Vec<RangeInclusive<Millis>>,
+}
+
+impl Sealed {
+    fn has_site(&self, is_it: impl Fn(&str) -> bool) -> bool {
+        self.origins.iter().any(|origin| is_it(Place::of_url(origin).site()))
+    }
 }
 
 impl RuleScreen {
@@ -21,11 +39,22 @@ impl RuleScreen {
 
 impl Screen for RuleScreen {
     fn may_hide(&self) -> bool {
-        !self.rules.rules.is_empty()
+        !self.rules.rules.is_empty() || self.sealed.secrets.is_some() || !self.sealed.origins.is_empty()
     }
 
     fn hides(&self, url: &str) -> bool {
-        self.may_hide() && self.hides_place(&Place::of_url(url))
+        self.may_hide() && {
+            let place = Place::of_url(url);
+            self.hides_place(&place) || self.hides_text(url) || self.sealed.has_site(|site| site == place.site())
+        }
+    }
+
+    fn hides_text(&self, text: &str) -> bool {
+        self.sealed.secrets.as_ref().is_some_and(|secrets| secrets.finds(text))
+    }
+
+    fn hides_closed(&self, at: Millis) -> bool {
+        self.sealed.closings.iter().any(|closing| closing.contains(&at))
     }
 
     /// Whoever has a site's cookies can act there, so any rule hides them.
@@ -39,5 +68,6 @@ impl Screen for RuleScreen {
             false => self.rules.rule(&self.client, &place),
         };
         rule.is_some_and(|rule| rule.kind > RuleKind::Ask || !self.names_its_site)
+            || self.sealed.has_site(|site| format!(".{site}").ends_with(&format!(".{}", place.site())))
     }
 }

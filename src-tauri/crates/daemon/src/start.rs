@@ -30,6 +30,7 @@ use crate::{
     settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
     undo::Undos,
+    vault::{self, Vault},
 };
 
 pub struct Config {
@@ -92,7 +93,9 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
+        tasks.spawn(vault::watch(hub.clone()));
         tasks.spawn(listener::run(hub.clone(), listener));
         tasks.spawn(trust::present(hub.clone()));
         tasks.spawn(presence::watch_work(hub.clone()));
@@ -144,6 +147,7 @@ async fn load(
         refs: Refs::load(settings.clone()).await?,
         security: SecurityLog::default(),
         undos: Undos::default(),
+        vault: Vault::new(store.clone(), changes.clone()),
         data_dir,
         address,
         token,

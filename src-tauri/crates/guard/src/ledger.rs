@@ -94,7 +94,8 @@ impl Ledger {
     /// The other tabs that a script in this one may hold a window of.
     pub fn kin(&self, (browser, tab): TabKey<'_>) -> Vec<TabId> {
         let Some(openers) = self.openers.get(browser) else { return Vec::new() };
-        let root = |tab| std::iter::successors(Some(tab), |tab| openers.get(tab).copied()).take(openers.len() + 1).last();
+        let root =
+            |tab| std::iter::successors(Some(tab), |tab| openers.get(tab).copied()).take(openers.len() + 1).last();
         let own = root(tab);
         openers.keys().copied().filter(|other| root(*other) == own).chain(own).filter(|other| *other != tab).collect()
     }
@@ -172,7 +173,8 @@ impl Ledger {
 
     fn rebuild(&mut self) {
         let held = self.marks.iter().flat_map(|mark| &mark.held).flat_map(|held| &held.values);
-        let secrets: Values = held.filter(|(field, _)| *field != Field::Username).chain(&self.residue).cloned().collect();
+        let secrets: Values =
+            held.filter(|(field, _)| *field != Field::Username).chain(&self.residue).cloned().collect();
         self.secrets = Redactor::new(&secrets).map(Arc::new);
         for held in self.marks.iter_mut().flat_map(|mark| &mut mark.held) {
             let named = held.values.iter().any(|(field, _)| *field == Field::Username);

@@ -2,14 +2,19 @@
 
 mod approvals;
 mod claims;
+mod ledger;
 mod place;
 mod policy;
 mod question;
 mod raw_cdp;
+mod redact;
+pub mod taint;
 
 pub use approvals::{Approvals, Waiting};
 pub use claims::{Claims, Moment, Tenure};
+pub use ledger::{FilledField, Ledger, Mark, TabKey, Values};
 pub use place::{Place, rule_pattern, url_to_open};
 pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};
 pub use question::{Question, Topic};
 pub use raw_cdp::RawCdp;
+pub use redact::Redactor;

@@ -10,9 +10,13 @@ use sctl_api::{
 
 /// These give no picture, run no script of the caller's and keep no capture, so redaction covers all that they tell.
 const SAFE: &[&str] = &[
+    "compile_flow",
     "debug_clear",
     "debug_status",
     "debug_stop",
+    "explain",
+    "flow_bind",
+    "flow_step",
     "page_click",
     "page_detach",
     "page_dialog",
@@ -33,6 +37,8 @@ const SAFE: &[&str] = &[
     "vault",
     "vault_entry",
     "vault_fill",
+    "verify",
+    "watch_until",
 ];
 
 /// These reach other tabs too, by `window.opener` and by what `window.open` gave.

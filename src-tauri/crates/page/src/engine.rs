@@ -19,7 +19,7 @@ use sctl_browser::cdp::Link;
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    debug,
+    Secrecy, debug,
     fault::{self, Fault},
     tab::{Tab, state::Status},
     tools,
@@ -38,6 +38,7 @@ pub struct Options {
     pub next_ref: Arc<dyn Fn() -> u64 + Send + Sync>,
     /// Hears that [`Engine::attached`] would answer differently.
     pub on_change: Arc<dyn Fn() + Send + Sync>,
+    pub secrecy: Arc<dyn Secrecy>,
 }
 
 #[derive(Clone)]
@@ -99,8 +100,11 @@ impl Engine {
 
     /// From memory, if the tab is attached.
     pub fn location(&self, tab: TabId) -> Option<Location> {
-        let tab = self.tabs.lock().get(&tab).cloned().filter(|tab| tab.is_live())?;
-        Some(tab.state.lock().page())
+        self.live_tab(tab).map(|tab| tab.state.lock().page())
+    }
+
+    pub(crate) fn live_tab(&self, tab: TabId) -> Option<Arc<Tab>> {
+        self.tabs.lock().get(&tab).cloned().filter(|tab| tab.is_live())
     }
 
     pub fn attached(&self) -> Vec<Attached> {
@@ -142,6 +146,7 @@ impl Engine {
         progress.lock().unmet = "earlier calls on this tab are still running".into();
         let queue = self.queue(id);
         let _place = queue.lock().await;
+        self.options.secrecy.admit(id, request)?;
 
         progress.lock().unmet = "the page does not answer".into();
         if request.common.activate
@@ -164,17 +169,12 @@ impl Engine {
             match tools::run(&turn, request).await {
                 Ok(done) => return Ok(done),
                 Err(Fault::Failed(error)) => return Err(error),
-                Err(Fault::Gone) => drop(timeout(NEWS_WITHIN, turn.tab.next_event()).await),
-                Err(Fault::Lost) => {
-                    let told = turn.tab.until(|state| (!matches!(state.status, Status::Live)).then_some(()));
-                    drop(timeout(NEWS_WITHIN, told).await);
-                    turn.tab.begin_attaching();
-                }
+                Err(fault) => recover(&turn.tab, fault).await,
             }
         }
     }
 
-    fn queue(&self, tab: TabId) -> Arc<Queue> {
+    pub(crate) fn queue(&self, tab: TabId) -> Arc<Queue> {
         let mut queues = self.queues.lock();
         queues.get(&tab).and_then(Weak::upgrade).unwrap_or_else(|| {
             let queue = Arc::default();
@@ -185,7 +185,7 @@ impl Engine {
     }
 
     /// The tab, which is attached or on its way there.
-    fn tab(&self, id: TabId) -> Arc<Tab> {
+    pub(crate) fn tab(&self, id: TabId) -> Arc<Tab> {
         let known = self.tabs.lock().get(&id).cloned();
         if let Some(tab) = known.filter(|tab| !matches!(tab.state.lock().status, Status::Ended(_))) {
             return tab;
@@ -195,6 +195,17 @@ impl Engine {
         tab.begin_attaching();
         tokio::spawn(keep(Arc::downgrade(&tab), Arc::downgrade(&self.tabs)));
         tab
+    }
+}
+
+/// Readies a tab for another attempt, after its document or its debugger has gone.
+pub(crate) async fn recover(tab: &Arc<Tab>, fault: Fault) {
+    if matches!(fault, Fault::Lost) {
+        let told = tab.until(|state| (!matches!(state.status, Status::Live)).then_some(()));
+        drop(timeout(NEWS_WITHIN, told).await);
+        tab.begin_attaching();
+    } else {
+        drop(timeout(NEWS_WITHIN, tab.next_event()).await);
     }
 }
 

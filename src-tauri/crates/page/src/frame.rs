@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use crate::{
     fault::{Fault, Fleeting, Result},
     tab::{Tab, state::World},
+    vault,
 };
 
 const AGENT: &str = include_str!(concat!(env!("AGENT_DIR"), "/agent.js"));
@@ -85,11 +86,13 @@ impl Frame {
             Some(frame) => Some(Some((frame.session.clone(), frame.document, frame.world.clone()))),
         });
         let (session, document, world) = timeout(SESSION_START, started).await.ok().flatten().ok_or(Fault::Gone)?;
-        let world = match world {
-            Some(world) => world,
-            None => while_current(tab, id, document, install(tab, id, session.as_deref(), document)).await?,
-        };
-        Ok(Self { tab: tab.clone(), id: id.into(), session, document, world })
+        let frame = |world| Self { tab: tab.clone(), id: id.into(), session: session.clone(), document, world };
+        if let Some(world) = world {
+            return Ok(frame(world));
+        }
+        let frame = frame(while_current(tab, id, document, install(tab, id, session.as_deref(), document)).await?);
+        vault::mark_fields(tab, &frame).await;
+        Ok(frame)
     }
 
     pub fn location(&self) -> Location {
@@ -116,20 +119,50 @@ impl Frame {
     }
 
     /// Queues a call of one of the agent's functions now. `arguments` is an array, and a promise is awaited.
+    /// Filled secrets are taken out of its answer.
     pub fn call<T: DeserializeOwned>(
         &self,
         function: &str,
         arguments: Value,
     ) -> impl Future<Output = Result<T>> + Send + use<T> {
+        let caution = self.tab.caution();
+        let sent = self.invoke(caution.tainted, function, arguments);
+        async move {
+            let Some(redactor) = caution.redactor else { return sent.await?.parse() };
+            let mut answer = sent.await?.parse()?;
+            vault::redact_answer(&redactor, &mut answer);
+            Ok(serde_json::from_value(answer).map_err(Error::internal)?)
+        }
+    }
+
+    /// For an answer that goes no further than the daemon.
+    pub fn call_unredacted<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: Value,
+    ) -> impl Future<Output = Result<T>> + Send + use<T> {
+        let sent = self.invoke(false, function, arguments);
+        async move { sent.await?.parse() }
+    }
+
+    fn invoke(
+        &self,
+        wary: bool,
+        function: &str,
+        arguments: Value,
+    ) -> impl Future<Output = Result<Evaluation<Returned>>> + Send + use<> {
+        let declaration = match wary {
+            true => "function(f,a){this.setWary(true);return this[f](...a)}",
+            false => "function(f,a){return this[f](...a)}",
+        };
         let params = json!({
             "objectId": self.world.agent,
-            "functionDeclaration": "function(f,a){return this[f](...a)}",
+            "functionDeclaration": declaration,
             "arguments": [{"value": function}, {"value": arguments}],
             "returnByValue": true,
             "awaitPromise": true,
         });
-        let sent = self.send::<Evaluation<Returned>>("Runtime.callFunctionOn", params);
-        async move { sent.await?.parse() }
+        self.send("Runtime.callFunctionOn", params)
     }
 
     /// Queues a call whose outcome does not matter.

@@ -8,5 +8,7 @@ mod read;
 mod tab;
 mod tools;
 mod turn;
+mod vault;
 
 pub use engine::{Attached, Context, Done, Engine, Options};
+pub use vault::{Aim, Caution, Custody, Halt, Secrecy, Stage, Survey};

@@ -11,8 +11,10 @@ mod permissions;
 pub mod private;
 mod removals;
 mod settings;
+mod vault;
 
 pub use data_dir::DataDir;
 pub use database::{Store, StoreError};
 pub use keys::{KeyError, Keys};
 pub use pairings::PairedBrowser;
+pub use vault::Note;

@@ -29,8 +29,9 @@ impl Store {
     pub async fn markers(&self) -> Result<Vec<Marker>> {
         let lines = |text: String| text.lines().map(Into::into).collect();
         self.on_writer(move |db| {
-            let mut query =
-                db.prepare("SELECT kind, browser, tab_id, target_id, owner, origins, selectors, since FROM vault_markers")?;
+            let mut query = db.prepare(
+                "SELECT kind, browser, tab_id, target_id, owner, origins, selectors, since FROM vault_markers",
+            )?;
             let markers = query.query_map([], |row| {
                 Ok(Marker {
                     // Whatever cannot be read counts as the stricter kind.
@@ -56,7 +57,8 @@ impl Store {
             db.execute("DELETE FROM vault_markers", [])?;
             for Marker { kind, browser, tab_id, target_id, owner, origins, selectors, since } in current() {
                 let kind = if kind == MarkerKind::Taint { "taint" } else { "gate" };
-                let row = params![kind, browser, tab_id, target_id, owner, origins.join("\n"), selectors.join("\n"), since];
+                let row =
+                    params![kind, browser, tab_id, target_id, owner, origins.join("\n"), selectors.join("\n"), since];
                 db.execute("INSERT INTO vault_markers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
             }
             Ok(())
@@ -110,7 +112,7 @@ mod tests {
     #[tokio::test]
     async fn a_full_journal_refuses_until_its_entries_are_old() {
         let dir = tempfile::tempdir().expect("a directory");
-        let store = Store::open(&DataDir::at(dir.path())).expect("a store");
+        let store = Store::open(&DataDir::resolve(Some(dir.path().into())).expect("a path")).expect("a store");
         let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9999) \
                     INSERT INTO vault_requests SELECT randomblob(32), 0 FROM n";
         store.write(|db| db.execute(fill, [])).await.expect("rows");

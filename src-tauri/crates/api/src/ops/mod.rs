@@ -8,6 +8,7 @@ pub mod flow;
 pub mod page;
 pub mod tabs;
 pub mod trust;
+pub mod vault;
 
 /// Declares an operation on the daemon itself that the command line has and MCP does not.
 macro_rules! command {

@@ -31,6 +31,9 @@ pub struct TabListing {
 #[serde(rename_all = "camelCase")]
 pub struct TabInfo {
     pub tab_id: TabId,
+    /// CDP's name for the tab, which `sctl vault` takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_id: Option<String>,
     pub window_id: WindowId,
     pub active: bool,
     pub pinned: bool,
@@ -41,6 +44,9 @@ pub struct TabInfo {
     /// A rule blocks the tab's site, so `title` and `url` are empty.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,
+    /// A secret was filled in there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tainted: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holder: Option<super::claims::Holder>,
 }
@@ -80,6 +86,8 @@ pub struct TabsOpen {
 #[serde(rename_all = "camelCase")]
 pub struct OpenedTab {
     pub tab_id: TabId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_id: Option<String>,
 }
 
 impl Operation for TabsOpen {

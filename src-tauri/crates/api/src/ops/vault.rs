@@ -76,7 +76,10 @@ impl Operation for VaultFill {
     }
 
     fn intent(&self) -> String {
-        format!("Fill in a {}, unseen", if self.field == Field::Totp { "one-time code".into() } else { self.field.to_string() })
+        format!(
+            "Fill in a {}, unseen",
+            if self.field == Field::Totp { "one-time code".into() } else { self.field.to_string() }
+        )
     }
 
     fn validate(&self) -> Result<()> {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Grant, Policy, Prompt, Rule};
+use super::{Grant, MarkedTab, Policy, Prompt, Rule};
 use crate::{Millis, TabId};
 
 /// All that the tray and the windows show, bar the audit log.
@@ -27,6 +27,7 @@ pub struct Overview {
     /// In arrival order. The first is on screen.
     pub prompts: Vec<Prompt>,
     pub pairing: Option<Pairing>,
+    pub marked_tabs: Vec<MarkedTab>,
     pub rules: Vec<Rule>,
     pub grants: Vec<Grant>,
 }

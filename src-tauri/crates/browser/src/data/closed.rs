@@ -82,6 +82,9 @@ async fn list(data: Data<'_>) -> Result<Vec<ClosedItem>> {
 }
 
 async fn restore(data: Data<'_>, item: &ClosedItem) -> Result<Json> {
+    if data.screen.hides_closed(item.closed_time) {
+        return Err(Code::TabTainted.error("a secret may have been filled into that tab; open the site in a new tab"));
+    }
     let Session { tab, window, .. } = data.relay.chrome("sessions.restore", json!([item.session_id])).await?;
     Ok(match window {
         Some(window) => result!({"windowId": window.id}),

@@ -40,6 +40,7 @@ impl Item {
 
     fn is_shown(&self, data: Data<'_>) -> bool {
         ![&self.url, &self.final_url, &self.referrer].iter().any(|url| data.screen.hides(url))
+            && !data.screen.hides_text(&self.filename)
     }
 
     fn listed(self) -> DownloadItem {

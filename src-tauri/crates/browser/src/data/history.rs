@@ -77,7 +77,7 @@ async fn search(data: Data<'_>, mut query: Value, limit: usize) -> Result<Json> 
         query["maxResults"] = asked.into();
         let mut items: Vec<Item> = data.relay.chrome("history.search", json!([query])).await?;
         let is_all = items.len() < asked;
-        items.retain(|item| !data.screen.hides(&item.url));
+        items.retain(|item| !data.screen.hides(&item.url) && !data.screen.hides_text(&item.title));
         if is_all || items.len() > limit {
             items.sort_by(|a, b| b.last_visit_time.total_cmp(&a.last_visit_time));
             let listed = items.into_iter().map(|Item { url, title, last_visit_time, visit_count }| HistoryItem {

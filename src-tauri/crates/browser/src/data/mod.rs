@@ -16,7 +16,7 @@ use std::{
 };
 
 use futures_util::future::try_join_all;
-use sctl_api::{Code, Error, Result};
+use sctl_api::{Code, Error, Millis, Result};
 use serde::{
     Serialize,
     de::{DeserializeOwned, IgnoredAny},
@@ -46,6 +46,12 @@ pub trait Screen: Sync {
     fn may_hide(&self) -> bool;
 
     fn hides(&self, url: &str) -> bool;
+
+    /// Whether it spells out a filled secret, which a search for its first characters must not confirm.
+    fn hides_text(&self, text: &str) -> bool;
+
+    /// Whether a tab that closed at this time may have held a secret.
+    fn hides_closed(&self, at: Millis) -> bool;
 
     /// `domain` is as Chrome gives it: with a leading dot if subdomains get the cookie too.
     fn hides_cookie(&self, domain: &str) -> bool;

@@ -81,6 +81,7 @@ pub(super) enum BrowserEvent<'a> {
     TabActivated,
     WindowFocused,
     TabRemoved { tab_id: TabId },
+    TabReplaced { tab_id: TabId, former_tab_id: TabId },
     Download { download_id: u32, url: Cow<'a, str>, filename: Cow<'a, str> },
     Answer { prompt_id: u32, answer: Answer },
     Pause { paused: bool },
@@ -91,6 +92,15 @@ pub(super) enum BrowserEvent<'a> {
 #[derive(Debug)]
 pub enum Notice {
     TabRemoved(TabId),
+    TabOpened {
+        tab: TabId,
+        opener: TabId,
+    },
+    /// Chrome has given a tab a new ID, as it may when it discards one.
+    TabReplaced {
+        tab: TabId,
+        former: TabId,
+    },
     /// The person answered in the approval window.
     Answer {
         prompt: u32,

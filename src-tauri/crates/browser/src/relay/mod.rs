@@ -175,7 +175,13 @@ impl Relay {
                 let listener = self.0.state.lock().listeners.remove(&tab_id);
                 listener?.event(Event::Detached { reason: &reason });
             }
-            BrowserEvent::TabOpened { tab_id, opener_tab_id } => self.tell(opener_tab_id, Event::OpenedTab(tab_id)),
+            BrowserEvent::TabOpened { tab_id, opener_tab_id } => {
+                self.tell(opener_tab_id, Event::OpenedTab(tab_id));
+                return Some(Notice::TabOpened { tab: tab_id, opener: opener_tab_id });
+            }
+            BrowserEvent::TabReplaced { tab_id: tab, former_tab_id: former } => {
+                return Some(Notice::TabReplaced { tab, former });
+            }
             BrowserEvent::Download { download_id: id, url, filename } => {
                 let listeners: Vec<_> = self.0.state.lock().listeners.values().cloned().collect();
                 listeners

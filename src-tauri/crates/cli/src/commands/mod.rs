@@ -15,6 +15,7 @@ mod program;
 mod rules;
 mod serve;
 mod status;
+mod vault;
 
 use clap::Subcommand;
 use data::Noun;
@@ -74,6 +75,8 @@ pub enum Command {
     Release(claims::Release),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
+    /// Fill in a secret for a credential broker, which writes one JSON request to stdin
+    Vault(vault::Vault),
     /// Stop all agents until you resume them
     Pause,
     /// Resume agents (where a person can be asked, only the app and the extension's popup can)
@@ -114,6 +117,7 @@ impl Command {
             Self::Claims => claims::list(&session()?),
             Self::Release(release) => release.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
+            Self::Vault(vault) => vault.run(global),
             Self::Pause => rules::pause(&session()?),
             Self::Resume => rules::resume(&session()?),
             Self::Audit(audit) => audit.run(&session()?),

@@ -5,6 +5,7 @@ mod claims;
 mod data;
 mod debug;
 mod page;
+mod protected;
 mod tabs;
 mod trust;
 
@@ -38,6 +39,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         data::handlers(),
         debug::handlers(),
         page::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];

@@ -55,6 +55,9 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     if !job.gate.shows(&done.location) {
         return withheld(tab, &done.location, &reply.output()?);
     }
+    if job.request.get::<PageSnapshot>().is_some() {
+        reply.add("targetId", browser.engine.target_id(tab))?;
+    }
     if job.request.get::<PageSnapshot>().is_some()
         && job.request.common.tab_id.is_none()
         && let Ok(active) = browser.active_tab().await

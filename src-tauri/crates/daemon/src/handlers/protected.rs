@@ -26,6 +26,6 @@ impl Run for VaultEntry {
 
 impl Run for VaultRecover {
     async fn run(&self, job: &Job<'_>) -> Result<Receipt> {
-        Ok(vault::recover(&job.gate.hub, job.client(), self).await)
+        Ok(vault::recover(&job.gate.hub, &job.owner.id, self).await)
     }
 }

@@ -5,10 +5,7 @@ use sctl_api::{
         WindowsList,
     },
 };
-use sctl_browser::{
-    data::{Screen, distinct},
-    tabs,
-};
+use sctl_browser::{data::distinct, tabs, targets};
 use sctl_guard::Place;
 
 use super::{Handler, Job, Run, handler};
@@ -26,18 +23,21 @@ pub fn handlers() -> Vec<Handler> {
 impl Run for TabsList {
     async fn run(&self, job: &Job<'_>) -> Result<TabListing> {
         let browser = job.browser()?;
-        let mut tabs = tabs::list(&browser.relay, self.window_id).await?;
+        let (tabs, targets) = tokio::join!(tabs::list(&browser.relay, self.window_id), targets::by_tab(&browser.relay));
+        let (mut tabs, mut targets) = (tabs?, targets.unwrap_or_default());
         let mut holders = job.hub().claims.holders(&job.owner.id, &browser.id)?;
         for tab in &mut tabs {
+            tab.target_id = targets.remove(&tab.tab_id);
             tab.holder = holders.remove(&tab.tab_id);
             // The debugger knows who made a blank page. The tab's own URL counts too, in case it has just moved on.
             let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
             if places.iter().flatten().any(|place| job.gate.screen().hides_place(place)) {
                 (tab.title, tab.url, tab.blocked) = (String::new(), String::new(), true);
-            } else if job.gate.screen().may_hide() && matches!(places, [Some(Place::Blank), None]) {
+            } else if !job.gate.screen().rules.rules.is_empty() && matches!(places, [Some(Place::Blank), None]) {
                 // Any site could have made it, and given it its title.
                 tab.title.clone_from(&tab.url);
             }
+            job.hub().vault.cover_tab(&browser.id, tab);
         }
         Ok(TabListing { tabs })
     }
@@ -50,7 +50,7 @@ impl Run for TabsOpen {
         job.own(tab_id)?;
         job.gather(tab_id)?;
         job.make_current(tab_id, true);
-        Ok(OpenedTab { tab_id })
+        Ok(OpenedTab { tab_id, target_id: targets::of(&job.browser()?.relay, tab_id).await })
     }
 }
 

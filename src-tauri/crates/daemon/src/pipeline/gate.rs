@@ -77,6 +77,7 @@ impl CallGate {
         self.screen.get_or_init(|| RuleScreen {
             client: self.asker.client.clone(),
             rules: self.hub.trust.rules_of(&self.asker.client),
+            sealed: self.hub.vault.sealed(&self.asker.browser),
             names_its_site: self.needs.iter().any(|need| matches!(need, Need::Credentials(Some(_)))),
         })
     }

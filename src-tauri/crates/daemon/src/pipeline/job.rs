@@ -36,6 +36,7 @@ impl Job<'_> {
     /// Makes a tab one of the client's own, which it may close freely, and claims it.
     pub fn own(&self, tab: TabId) -> Result<()> {
         self.browser()?.tabs.lock().opened_by.insert(tab, self.client().into());
+        crate::vault::note_created(self.hub(), self.browser()?, tab);
         self.hold(tab).map(drop)
     }
 

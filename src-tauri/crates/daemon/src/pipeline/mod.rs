@@ -21,7 +21,7 @@ use tokio::{sync::mpsc, time::timeout};
 
 use self::{ask::ask, merge::merge, record::Record};
 pub use self::{gate::CallGate, job::Job, target::Target};
-use crate::{claims::Reach, control, handlers, hub::Hub, online::Online};
+use crate::{claims::Reach, control, handlers, hub::Hub, online::Online, vault};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);
@@ -76,12 +76,13 @@ async fn route(
 ) -> Result<Reply> {
     let on = |browser: Option<Arc<Online>>| {
         let gate = CallGate::new(hub.clone(), browser, client, request);
-        async move { guarded(origin, request, record, Arc::new(gate)).await }
+        async move { veiled(origin, request, record, Arc::new(gate)).await }
     };
     if request.needs() == [Need::Local] {
         return on(None).await;
     }
     let _working = hub.presence.work();
+    hub.vault.check_gate()?;
     let work = async {
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {
@@ -99,16 +100,29 @@ async fn route(
     }
 }
 
-/// Runs a call on one browser, or on the daemon, asking the person as often as the guard wants.
-async fn guarded(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
+/// Runs a call on one browser, or on the daemon, and keeps filled secrets out of its result.
+async fn veiled(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
+    // Resolved once: the person may switch tabs while they are being asked.
+    let tab = within(request.timeout(), target::resolve(&gate, origin, request)).await?;
+    let id = tab.as_ref().and_then(Target::id);
+    record.note(|row| row.tab_id = id);
+    gate.hub.vault.veil(&gate.asker.browser, id, guarded(origin, request, record, gate.clone(), tab)).await
+}
+
+/// Asks the person as often as the guard wants.
+async fn guarded(
+    origin: &Origin<'_>,
+    request: &Request,
+    record: &Record<'_>,
+    gate: Arc<CallGate>,
+    tab: Option<Target>,
+) -> Result<Reply> {
     let limit = request.timeout();
     let owner = &origin.owner(&gate.asker.client, request.common.agent_id.as_deref())?;
-    // Resolved once: the person may switch tabs while they are being asked.
-    let tab = within(limit, target::resolve(&gate, origin, request)).await?;
-    record.note(|row| row.tab_id = tab.as_ref().and_then(target::Target::id));
     let mut answered = false;
     loop {
         let reach = within(limit, Reach::check(&gate, owner, request, tab.as_ref().and_then(Target::id))).await?;
+        vault::admit(&gate, owner, request, tab.as_ref().and_then(Target::id)).await?;
         let wants = within(limit, wants::before_running(&gate, request, tab.as_ref())).await?;
         record.locate(&wants);
         let question = match gate.judge(&wants) {

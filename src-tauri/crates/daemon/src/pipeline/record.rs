@@ -36,7 +36,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn summarize(&self, summary: String) {
-        self.note(|row| row.summary = text::label(&summary, 200));
+        self.note(|row| row.summary = text::label(&self.hub.vault.redact(&summary), 200));
     }
 
     pub fn measure(&self, bytes: usize) {
@@ -62,7 +62,9 @@ impl<'a> Record<'a> {
     }
 
     fn at(&self, place: &Place) {
-        self.note(|row| row.site = (!place.is_siteless()).then(|| text::label(place.site(), 253)));
+        self.note(|row| {
+            row.site = (!place.is_siteless()).then(|| text::label(&self.hub.vault.redact(place.site()), 253))
+        });
     }
 
     /// A call that the person approved, or that destroys data, does not run until its row is on the disk.

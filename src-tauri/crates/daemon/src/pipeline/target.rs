@@ -35,7 +35,7 @@ pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) ->
     if loads && !gate.needs.contains(&Need::Leave) {
         return Ok(Some(Target::Temporary));
     }
-    if let Some(id) = request.common.tab_id {
+    if let Some(id) = crate::vault::target(gate, request).await?.or(request.common.tab_id) {
         return Ok(Some(Target::Existing { id, chosen: true }));
     }
 

@@ -6,10 +6,10 @@ use sctl_api::{
     Code, Need, Reply, Request, Result, TabId,
     ops::{
         data::TabsManage,
-        tabs::TabsActivate,
+        tabs::{TabInfo, TabsActivate},
         vault::{VaultEntry, VaultFill},
     },
-    state::{AuditRow, MarkerKind},
+    state::{MarkerKind, Owner},
 };
 use sctl_browser::targets;
 use sctl_guard::{FilledField, Redactor, taint};
@@ -36,8 +36,13 @@ pub async fn target(gate: &CallGate, request: &Request) -> Result<Option<TabId>>
 }
 
 /// Refuses what a closed gate or a taint forbids. A taint that can be lifted is lifted first.
-pub async fn admit(gate: &Arc<CallGate>, request: &Request, tab: Option<TabId>) -> Result<()> {
+pub async fn admit(gate: &Arc<CallGate>, owner: &Owner, request: &Request, tab: Option<TabId>) -> Result<()> {
     let (vault, Some(browser)) = (&gate.hub.vault, &gate.browser) else { return Ok(()) };
+    if let (Some(VaultEntry { .. }), Some(tab)) = (request.get(), tab)
+        && !gate.hub.claims.holders(&owner.id, &browser.id)?.get(&tab).is_some_and(|holder| holder.mine)
+    {
+        return Err(Code::Claimed.error("a form is entered only in a tab that the caller already holds"));
+    }
     if vault.state().ledger.marks().is_empty() {
         return Ok(());
     }
@@ -60,44 +65,37 @@ pub async fn admit(gate: &Arc<CallGate>, request: &Request, tab: Option<TabId>) 
     Ok(())
 }
 
-/// The values that a call must not show. A taint can begin or end while the call runs, so one veil is taken before it
-/// and one after.
-#[derive(Default)]
-pub struct Veil {
+/// The values that a call must not show.
+struct Veil {
     /// With the usernames of the call's tab.
-    all: Option<Arc<Redactor>>,
+    all: Arc<Redactor>,
     /// For snapshots, where a username could be spelled like a role. The engine has taken those out.
     secrets: Option<Arc<Redactor>>,
 }
 
-impl Veil {
-    pub fn cover(&self, result: &mut Result<Reply>) {
-        let Some(all) = &self.all else { return };
-        match result {
-            Ok(reply) => {
-                if let Err(error) = all.redact_reply(reply, self.secrets.as_deref()) {
-                    *result = Err(error);
-                }
-            }
-            Err(error) => drop(all.redact_in_place(&mut error.message)),
-        }
-    }
-
-    pub fn cover_row(&self, row: &mut AuditRow) {
-        for text in row.site.iter_mut().chain([&mut row.summary]) {
-            self.all.as_ref().map(|all| all.redact_in_place(text));
-        }
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.all.as_ref().map(Arc::as_ptr) == other.all.as_ref().map(Arc::as_ptr)
-    }
-}
-
 impl Vault {
-    pub fn veil(&self, browser: &str, tab: Option<TabId>) -> Veil {
-        let ledger = &self.state().ledger;
-        Veil { all: tab.map_or_else(|| ledger.secrets(), |tab| ledger.redactor((browser, tab))), secrets: ledger.secrets() }
+    /// Redacts the result of a call. A taint can begin or end while it runs, so the values of both times count.
+    pub async fn veil(
+        &self,
+        browser: &str,
+        tab: Option<TabId>,
+        call: impl Future<Output = Result<Reply>>,
+    ) -> Result<Reply> {
+        let now = || {
+            let ledger = &self.state().ledger;
+            let all = tab.map_or_else(|| ledger.secrets(), |tab| ledger.redactor((browser, tab)))?;
+            Some(Veil { all, secrets: ledger.secrets() })
+        };
+        let before = now();
+        let mut result = call.await;
+        let after = now().filter(|after| before.as_ref().is_none_or(|before| !Arc::ptr_eq(&before.all, &after.all)));
+        for Veil { all, secrets } in before.into_iter().chain(after) {
+            match &mut result {
+                Ok(reply) => all.redact_reply(reply, secrets.as_deref())?,
+                Err(error) => drop(all.redact_in_place(&mut error.message)),
+            }
+        }
+        result
     }
 
     /// What this browser's lists leave out.
@@ -112,7 +110,7 @@ impl Vault {
     }
 
     /// Takes a tab's usernames out of its row in a list, or all of it if its values are lost.
-    pub fn cover_tab(&self, browser: &str, tab: &mut sctl_api::ops::tabs::TabInfo) {
+    pub fn cover_tab(&self, browser: &str, tab: &mut TabInfo) {
         let ledger = &self.state().ledger;
         let Some(mark) = ledger.mark(MarkerKind::Taint, (browser, tab.tab_id)) else { return };
         tab.tainted = true;

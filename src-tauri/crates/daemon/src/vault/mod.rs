@@ -28,7 +28,7 @@ use sctl_store::{Note, Store, StoreError};
 pub use self::{
     fill::fill,
     form::enter,
-    guarding::{Veil, admit, target},
+    guarding::{admit, target},
     recover::recover,
     watch::{note_created, notice, watch},
 };
@@ -156,7 +156,8 @@ impl Vault {
     async fn save(&self) -> Result<(), StoreError> {
         self.0.changes.announce();
         let this = self.clone();
-        let current = move || -> Vec<Marker> { this.state().ledger.marks().iter().map(|mark| mark.marker.clone()).collect() };
+        let current =
+            move || -> Vec<Marker> { this.state().ledger.marks().iter().map(|mark| mark.marker.clone()).collect() };
         self.0.store.save_markers(current).await.inspect_err(|cause| tracing::error!("{cause}"))
     }
 

@@ -29,7 +29,9 @@ pub async fn recover(hub: &Arc<Hub>, owner: &str, request: &VaultRecover) -> Rec
             return Err(Reason::RecoveryUnavailable);
         }
         let fits = |marker: &&Marker| {
-            marker.owner == owner && Some(&marker.browser) == browser.as_ref() && marker.origins.contains(&request.origin)
+            marker.owner == owner
+                && Some(&marker.browser) == browser.as_ref()
+                && marker.origins.contains(&request.origin)
         };
         clear(hub, markers.iter().filter(is_named).find(fits).ok_or(Reason::RecoveryMismatch)?).await
     };
@@ -51,7 +53,8 @@ async fn clear(hub: &Arc<Hub>, marker: &Marker) -> Result<(), Reason> {
 }
 
 fn online(hub: &Hub, id: &str) -> Result<Arc<Online>> {
-    let offline = || Code::BrowserOffline.error("that browser is offline; start it, so that sctl can ask it about the tab");
+    let offline =
+        || Code::BrowserOffline.error("that browser is offline; start it, so that sctl can ask it about the tab");
     hub.browsers.online().into_iter().find(|browser| browser.id == id).ok_or_else(offline)
 }
 
@@ -74,7 +77,9 @@ impl Hub {
         let marks = self.vault.marks_of(browser).into_iter().filter(|mark| mark.marker.tab_id == tab);
         let strictest = marks.map(|mark| mark.marker).max_by_key(|marker| marker.kind == MarkerKind::Gate);
         match strictest {
-            Some(_) if self.vault.state().executing > 0 => Err(Code::Conflict.error("a sign-in is under way; try again")),
+            Some(_) if self.vault.state().executing > 0 => {
+                Err(Code::Conflict.error("a sign-in is under way; try again"))
+            }
             marker => marker.ok_or_else(|| Code::NotFound.error("that tab is no longer protected")),
         }
     }

@@ -49,7 +49,7 @@ impl Drop for Executing {
 impl Errand {
     pub fn of(job: &Job<'_>) -> Result<Self> {
         let tab = job.tab.and_then(Target::id).ok_or_else(|| Error::internal("a secret needs a tab"))?;
-        Ok(Self { gate: job.gate.clone(), browser: job.browser()?.clone(), tab, owner: job.client().into() })
+        Ok(Self { gate: job.gate.clone(), browser: job.browser()?.clone(), tab, owner: job.owner.id.clone() })
     }
 
     pub fn hub(&self) -> &Arc<Hub> {
@@ -81,7 +81,9 @@ impl Errand {
                 past.scripted.get(tab).is_some_and(|known| document.is_none_or(|document| known.contains(document)))
             };
             let reaches = |location: &Option<sctl_api::Location>| {
-                location.as_ref().is_none_or(|at| origin_of(at.maker.as_ref().unwrap_or(&at.url)) == origin_of(&survey.url))
+                location
+                    .as_ref()
+                    .is_none_or(|at| origin_of(at.maker.as_ref().unwrap_or(&at.url)) == origin_of(&survey.url))
             };
             survey.created_at <= past.cdp_client_left
                 || has_run(&self.tab, Some(&survey.document))

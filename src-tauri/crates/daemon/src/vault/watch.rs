@@ -29,8 +29,9 @@ pub fn notice(hub: &Arc<Hub>, browser: &Arc<Online>, notice: &Notice) {
 pub fn note_created(hub: &Hub, browser: &Arc<Online>, tab: TabId) {
     let (vault, browser) = (hub.vault.clone(), browser.clone());
     tokio::spawn(async move {
-        let target = targets::by_tab(&browser.relay).await.ok()?.remove(&tab)?;
-        Some(vault.note_soon(Note::Created, &browser.id, target))
+        if let Some(target) = targets::of(&browser.relay, tab).await {
+            vault.note_soon(Note::Created, &browser.id, target);
+        }
     });
 }
 
@@ -72,7 +73,10 @@ async fn reconcile(hub: &Arc<Hub>, browser: &Arc<Online>) {
         let by_target = targets.iter().find(|(_, target)| **target == marker.target_id);
         match by_target.or(targets.get_key_value(&marker.tab_id)) {
             Some((tab, target)) => {
-                hub.vault.state().ledger.amend(key, |marker| (marker.tab_id, marker.target_id) = (*tab, target.clone()));
+                hub.vault
+                    .state()
+                    .ledger
+                    .amend(key, |marker| (marker.tab_id, marker.target_id) = (*tab, target.clone()));
             }
             // A tab that has only just opened may not be listed yet.
             None if held.is_some() && marker.kind == MarkerKind::Taint && !marker.target_id.is_empty() => {

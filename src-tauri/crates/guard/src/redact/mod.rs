@@ -83,5 +83,6 @@ fn searcher(patterns: BTreeSet<String>) -> Option<AhoCorasick> {
 
 /// Text is redacted more than once, and a value can be a part of the word that replaces it.
 fn is_redacted(text: &str, range: &Range<usize>) -> bool {
-    (range.end.saturating_sub(REDACTED.len())..=range.start).any(|at| text.as_bytes()[at..].starts_with(REDACTED.as_bytes()))
+    (range.end.saturating_sub(REDACTED.len())..=range.start)
+        .any(|at| text.as_bytes()[at..].starts_with(REDACTED.as_bytes()))
 }

@@ -13,6 +13,7 @@ export { loaded, waitFor } from "./act/wait.ts";
 export * from "./read/index.ts";
 export { elementOf, idOf } from "./refs.ts";
 export { identify } from "./target.ts";
+export * from "./vault/index.ts";
 
 const [instance = 0] = crypto.getRandomValues(new Uint32Array(1));
 

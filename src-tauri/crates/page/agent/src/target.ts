@@ -1,10 +1,12 @@
 import { fail } from "./fault.ts";
 import { elementOf, idOf } from "./refs.ts";
+import { checkSelector } from "./vault/wary.ts";
 
 /** An element's number, or a CSS selector. */
 export type Target = number | string;
 
 export function queryAll(selector: string): NodeListOf<Element> {
+  checkSelector(selector);
   try {
     return document.querySelectorAll(selector);
   } catch {

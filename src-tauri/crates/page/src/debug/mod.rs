@@ -14,8 +14,8 @@ use url::Url;
 
 pub(crate) use self::{
     recorder::Recorder,
-    sessions::{begin, holds, listen, observe},
-    tools::{handles, run},
+    sessions::{begin, follow_requests, holds, is_recording, listen, observe},
+    tools::{clear, handles, run},
 };
 
 /// In characters. It bounds a record, whatever a page logs or loads.

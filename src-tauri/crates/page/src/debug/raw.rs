@@ -11,6 +11,7 @@ use crate::{
     fault::{self, Fault, Result},
     tab::state::Navigation,
     turn::Turn,
+    vault,
 };
 
 pub async fn send(turn: &Turn, command: &CdpSend, page: Location) -> Result<Done> {
@@ -48,7 +49,9 @@ pub async fn send(turn: &Turn, command: &CdpSend, page: Location) -> Result<Done
 
     turn.waiting(format!("Chrome has not answered {}", command.method));
     turn.progress.lock().acted = true;
+    vault::note_command(tab, &command.method, &params);
     let answer = tab.link.send(tab.id, None, &command.method, params.into()).await;
+    vault::note_script(tab);
     let mut result: Map<String, Value> = match answer {
         Ok(result) => serde_json::from_str(result.get()).map_err(unreadable)?,
         Err(error) => return Err(refusal(error)),

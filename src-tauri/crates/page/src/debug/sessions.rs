@@ -50,8 +50,7 @@ struct TargetInfo {
 
 /// The last step in setting up a session. A new iframe is held until then, so that its first requests are seen.
 pub(crate) fn begin(tab: &Tab, session: Option<&str>) {
-    let limits = json!({"maxPostDataSize": 1, "maxResourceBufferSize": 20 << 20, "maxTotalBufferSize": 100 << 20});
-    tab.post(session, "Network.enable", limits);
+    follow_requests(tab, session);
     if session.is_some() {
         tab.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
     } else {
@@ -59,6 +58,15 @@ pub(crate) fn begin(tab: &Tab, session: Option<&str>) {
         recorder.sessions = Sessions::default();
         recorder.expect_replay();
     }
+}
+
+pub(crate) fn follow_requests(tab: &Tab, session: Option<&str>) {
+    let limits = json!({"maxPostDataSize": 1, "maxResourceBufferSize": 20 << 20, "maxTotalBufferSize": 100 << 20});
+    tab.post(session, "Network.enable", limits);
+}
+
+pub(crate) fn is_recording(tab: &Tab) -> bool {
+    tab.recorder.lock().remaining(Instant::now()).is_some()
 }
 
 /// Turns on the console, once. Chrome then replays it, so the session's frames must be known by now. If those that it
@@ -78,9 +86,9 @@ pub(crate) fn listen(tab: &Tab, session: Option<&str>) {
 /// Hears each event before the tab's state does.
 pub(crate) fn observe(tab: &Tab, session: Option<&str>, method: &str, params: &RawValue) {
     let params = params.get();
-    {
+    if let Some(params) = crate::vault::screen_event(tab, method, params) {
         let state = tab.state.lock();
-        tab.recorder.lock().apply(&state, session, method, params);
+        tab.recorder.lock().apply(&state, session, method, &params);
     }
     let child = || serde_json::from_str::<Child>(params).ok();
     match method {

@@ -149,7 +149,7 @@ async fn details(turn: &Turn, DebugRequest { id, body }: &DebugRequest) -> Resul
     Ok(details)
 }
 
-fn clear(tab: &Tab) -> Base {
+pub(crate) fn clear(tab: &Tab) -> Base {
     let mut recorder = tab.recorder.lock();
     recorder.console.clear();
     recorder.requests.clear();

@@ -163,6 +163,7 @@ impl State {
         let frame = self.frame(&info.id, info.parent_id.as_deref(), session);
         if frame.url.is_empty() && frame.session.as_deref() == session {
             frame.url = info.full_url();
+            frame.loader.clone_from(&info.loader_id);
         }
         for child in &tree.child_frames {
             self.adopt(session, child);

@@ -40,6 +40,8 @@ pub struct State {
     /// A call has been given up since the last navigation, so the page may be stuck.
     pub overdue: bool,
     pub rendering: bool,
+    /// Raw CDP has set up something that outlasts the document, such as a script for every new one.
+    pub rigged: bool,
     /// It needs forcing although it is in front.
     pub covered: bool,
     pub device: Option<Device>,

@@ -24,7 +24,10 @@ pub fn blocking(turn: &Turn, dialog: &Dialog) -> Error {
     let (gate, page) = (&turn.context.gate, turn.page());
     let shown = gate.shows(&page) && gate.frame(&page, &dialog.location, FrameUse::See).is_ok();
     let says = if shown && !dialog.message.is_empty() {
-        format!(", saying (untrusted page text): \"{}\"", text::label(&dialog.message, 500).replace('"', "\\\""))
+        format!(
+            ", saying (untrusted page text): \"{}\"",
+            text::label(&turn.tab.redact(&dialog.message), 500).replace('"', "\\\"")
+        )
     } else {
         String::new()
     };

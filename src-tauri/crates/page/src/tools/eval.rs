@@ -107,6 +107,7 @@ async fn on_element(turn: &Turn, expression: &str, reference: &str) -> Result<Va
 }
 
 fn begin(turn: &Turn) {
+    crate::vault::note_script(&turn.tab);
     let mut progress = turn.progress.lock();
     progress.acted = true;
     progress.unmet = "the script has not finished".into();

@@ -1,7 +1,7 @@
 //! The page tools.
 
-mod action;
-mod aftermath;
+pub(crate) mod action;
+pub(crate) mod aftermath;
 mod dialog;
 mod drag;
 mod emulate;

@@ -14,7 +14,7 @@ use super::{
     action::Attempts,
     aftermath::{self, Loaded},
 };
-use crate::{Done, fault::Result, read, turn::Turn};
+use crate::{Done, fault::Result, read, turn::Turn, vault};
 
 const QUIET: Duration = Duration::from_millis(500);
 
@@ -58,7 +58,7 @@ async fn url(turn: &Turn, part: &str) -> Result<String> {
     loop {
         let main = turn.main().await?;
         let url = main.location().url;
-        if url.contains(part) {
+        if turn.tab.redact(&url).contains(part) {
             return main.call("title", json!([])).await;
         }
         turn.waiting(format!("the url does not contain \"{}\"", text::label(part, 100)));
@@ -76,7 +76,12 @@ async fn content(turn: &Turn, condition: Condition<'_>) -> Result<String> {
         {
             read::reveal(&main).await?;
         }
-        let attempt = main.call("waitFor", json!([condition, attempts.patience()])).await?;
+        let attempt = match condition {
+            Condition::Text(_) | Condition::Gone(_) if turn.tab.caution().redactor.is_some() => {
+                vault::match_text(&main, condition, attempts.patience()).await?
+            }
+            _ => main.call("waitFor", json!([condition, attempts.patience()])).await?,
+        };
         turn.allow(&main, FrameUse::See)?;
         if let Some(Loaded { title, .. }) = attempts.note(turn, attempt)? {
             return Ok(title);

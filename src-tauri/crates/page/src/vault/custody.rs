@@ -87,7 +87,12 @@ impl Engine {
 
     /// The loader ID of an attached tab's main document.
     pub fn document(&self, tab: TabId) -> Option<String> {
-        self.live().iter().find(|live| live.id == tab).map(|tab| main_loader(tab))
+        self.live_tab(tab).map(|tab| main_loader(&tab))
+    }
+
+    /// Of an attached tab.
+    pub fn target_id(&self, tab: TabId) -> Option<String> {
+        self.live_tab(tab).map(|tab| tab.state.lock().main.clone())
     }
 
     /// Whether `debug_start` holds on any tab.
@@ -137,7 +142,12 @@ impl Custody {
                 if matches!(tab.state.lock().status, Status::Lost) {
                     tab.begin_attaching();
                 }
-                match async { tab.attached().await?; self.once(step()).await }.await {
+                match async {
+                    tab.attached().await?;
+                    self.once(step()).await
+                }
+                .await
+                {
                     Ok(done) => return Ok(done),
                     Err(Fault::Failed(error)) => return Err(error.into()),
                     Err(fault) => crate::engine::recover(tab, fault).await,

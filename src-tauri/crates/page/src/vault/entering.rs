@@ -2,12 +2,18 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use sctl_api::{ops::page::Condition, text};
 use sctl_guard::Redactor;
-use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
 
 use super::Caution;
-use crate::{frame::Frame, tab::Tab};
+use crate::{
+    fault::Result,
+    frame::Frame,
+    tab::Tab,
+    tools::{action::Attempt, aftermath::Loaded},
+};
 
 /// The agent's answers hold records (`read/records.rs`) under these keys.
 const RECORDS: [&str; 2] = ["facts", "changes"];
@@ -63,6 +69,24 @@ fn is_in_text_field(ends: &[(u32, u8)], found: Range<usize>) -> bool {
     field.is_none_or(|(end, number)| found.end <= *end as usize && TEXT_FIELDS.contains(&usize::from(*number)))
 }
 
+/// One attempt of a wait for text. The agent cannot redact, so the matching is done here.
+pub(crate) async fn match_text(main: &Frame, condition: Condition<'_>, patience: u32) -> Result<Attempt<Loaded>> {
+    #[derive(Deserialize)]
+    struct Page {
+        text: String,
+        title: String,
+        parsed: bool,
+    }
+    let Page { text, title, parsed } = main.call("textToMatch", json!([patience / 4])).await?;
+    let is_shown = |wanted: &str| text.contains(&wanted.split_whitespace().collect::<Vec<_>>().join(" "));
+    let (wanted, lack) = match condition {
+        Condition::Text(wanted) if !is_shown(wanted) => (wanted, "visible"),
+        Condition::Gone(wanted) if is_shown(wanted) || !parsed => (wanted, "gone"),
+        _ => return Ok(Attempt::Ready(Loaded { title, status: None })),
+    };
+    Ok(Attempt::Unmet { unmet: format!("the text \"{}\" is not {lack}", text::label(wanted, 100)), hidden: false })
+}
+
 /// An event's parameters as the recorder may have them, if at all.
 pub(crate) fn screen_event<'a>(tab: &Tab, method: &str, params: &'a str) -> Option<Cow<'a, str>> {
     let Caution { redactor, muted, .. } = tab.caution();
@@ -111,7 +135,6 @@ pub(super) fn main_loader(tab: &Tab) -> String {
 #[cfg(test)]
 mod tests {
     use sctl_api::ops::vault::Field;
-    use serde_json::json;
 
     use super::*;
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use sctl_api::{Request, Result, TabId};
 use sctl_guard::{FilledField, Redactor};
 
-pub(crate) use self::entering::{mark_fields, note_command, note_script, redact_answer, screen_event};
+pub(crate) use self::entering::{mark_fields, match_text, note_command, note_script, redact_answer, screen_event};
 pub use self::{
     custody::{Custody, Halt, Survey},
     field::Aim,

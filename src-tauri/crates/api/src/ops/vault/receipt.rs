@@ -119,11 +119,17 @@ impl Reason {
         match self {
             Self::OriginMismatch => (Code::Blocked, "the page or the field's frame is not on an origin of this login"),
             Self::DocumentScripted => (Code::Conflict, "a caller's script or raw CDP has run in this page; reload it"),
-            Self::TabNotDedicated => (Code::Conflict, "this tab holds the person's history; open the page in a new tab"),
+            Self::TabNotDedicated => {
+                (Code::Conflict, "this tab holds the person's history; open the page in a new tab")
+            }
             Self::CaptureOrActionActive => (Code::Conflict, "stop the recording (debug_stop) or the CDP client first"),
             Self::TabTainted => (Code::TabTainted, "this tab held a secret before sctl restarted; use a new tab"),
-            Self::ElementNotFound => (Code::NotFound, "that is not exactly one element; take a snapshot, and give its ref"),
-            Self::ElementKindMismatch => (Code::InvalidRequest, "the element is not an input of the type for this value"),
+            Self::ElementNotFound => {
+                (Code::NotFound, "that is not exactly one element; take a snapshot, and give its ref")
+            }
+            Self::ElementKindMismatch => {
+                (Code::InvalidRequest, "the element is not an input of the type for this value")
+            }
             Self::ElementNotEditable => (Code::InvalidRequest, "the field is disabled or read-only"),
             Self::ElementNotVisible => (Code::InvalidRequest, "the field is not visible"),
             Self::FocusFailed | Self::FillFocusLost => (Code::Conflict, "the page moved the focus; take a snapshot"),

@@ -1,6 +1,7 @@
 // One action at a time: begun when its target is ready, finished when what it set off has run.
 
 import { collectChanges, describe, isSecret, watchChanges } from "../read/index.ts";
+import { cut } from "../vault/wary.ts";
 import { later } from "./clock.ts";
 import { Effects } from "./effects.ts";
 import { elementAt, isFrame, type Point } from "./geometry.ts";
@@ -98,7 +99,7 @@ export class Action {
       }
       const field = this.#refused;
       const stopped = field && field === document.activeElement && !isSecret(field);
-      const invalid = stopped ? `${labelOf(field)}: ${field.validationMessage.slice(0, 200)}` : undefined;
+      const invalid = stopped ? `${labelOf(field)}: ${cut(field.validationMessage, 200)}` : undefined;
       const { sent, download } = this.effects;
       const changes = current === this ? collectChanges() : "";
       return { title: document.title, changes, sent, download, invalid, value: readBack?.(), missed: this.missed };
@@ -117,7 +118,7 @@ export function suppress(event: Event): void {
 export function labelOf(element: Element): string {
   const { role, name } = describe(element);
   const kind = role && role !== "generic" ? role : "element";
-  return name ? `${kind} “${name.slice(0, 80)}”` : kind;
+  return name ? `${kind} “${cut(name, 80)}”` : kind;
 }
 
 export const finish = (): Promise<Outcome> | undefined => current?.finish();

@@ -5,6 +5,7 @@ import { isConnected, rootOf } from "../read/dom.ts";
 import { isSecret } from "../read/index.ts";
 import { focusedElement } from "../read/shadows.ts";
 import type { Target } from "../target.ts";
+import { cut } from "../vault/wary.ts";
 import { Action, labelOf, suppress } from "./action.ts";
 import { nextFrame, pause, type Unmet } from "./clock.ts";
 import { editable, enabled, isShown, visible, whenReady } from "./conditions.ts";
@@ -132,7 +133,7 @@ function begin(element: HTMLElement, host: HTMLElement, method: Method, text: st
     readBack() {
       const kept = plain ? keptByField(plain, text, method) : keptByEditor(element, text);
       if (kept !== undefined && (secret || isSecret(element))) return "(a different password, which is not shown)";
-      return kept && kept.length > LONGEST_REPORT ? `${kept.slice(0, LONGEST_REPORT)}…` : kept;
+      return kept && cut(kept, LONGEST_REPORT, "…");
     },
   });
   if (method === "value") return;

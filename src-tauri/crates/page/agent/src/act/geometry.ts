@@ -2,6 +2,7 @@
 
 import { attribute, boxOf, closest, localName, rootOf } from "../read/dom.ts";
 import { flatParent, shadowRootOf } from "../read/shadows.ts";
+import { cut } from "../vault/wary.ts";
 
 export interface Point {
   x: number;
@@ -102,7 +103,7 @@ export function tagOf(element: Element): string {
   const id = attribute(element, "id");
   const classes = (attribute(element, "class") ?? "").split(/\s+/).filter(Boolean);
   const tag = [localName(element) + (id ? `#${id}` : ""), ...classes].join(".");
-  return tag.length > 120 ? `${tag.slice(0, 119)}…` : tag;
+  return cut(tag, 119, "…");
 }
 
 export function scrollTo(element: Element, block: ScrollLogicalPosition): void {

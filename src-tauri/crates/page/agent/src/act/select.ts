@@ -1,6 +1,7 @@
 import { fail } from "../fault.ts";
 import { collapse } from "../read/dom.ts";
 import type { Target } from "../target.ts";
+import { cut } from "../vault/wary.ts";
 import { Action, labelOf } from "./action.ts";
 import type { Unmet } from "./clock.ts";
 import { enabled, visible, whenReady } from "./conditions.ts";
@@ -50,7 +51,7 @@ function optionFor(select: HTMLSelectElement, value: string): HTMLOptionElement 
   const option =
     options.find((option) => option.value === value) ?? options.find((option) => collapse(option.label) === text);
   if (option) return option;
-  const listed = options.slice(0, LISTED_OPTIONS).map((option) => JSON.stringify(collapse(option.label).slice(0, 60)));
+  const listed = options.slice(0, LISTED_OPTIONS).map((option) => JSON.stringify(cut(collapse(option.label), 60)));
   const more = options.length > LISTED_OPTIONS ? ` and ${options.length - LISTED_OPTIONS} more` : "";
   const wanted = JSON.stringify(value.slice(0, 60));
   return fail(

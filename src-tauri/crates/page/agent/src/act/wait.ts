@@ -33,7 +33,7 @@ export function waitFor({ kind, value }: Condition, patience: number): Promise<{
 }
 
 /** `innerText` knows nothing of shadow roots, so the way down to them is walked. */
-function visibleText(): string {
+export function visibleText(): string {
   const hosts = [...all(document, "*")].filter(shadowRootOf);
   const aboveHosts = new Set(hosts.flatMap((host) => [...lineage(host)]));
   const textOf = (element: Element, inShadow: boolean): string => {

@@ -2,6 +2,7 @@
 
 import { fail } from "../fault.ts";
 import { find } from "../target.ts";
+import { cut } from "../vault/wary.ts";
 import { gatherContent } from "./content.ts";
 import { all, closest, documentElement } from "./dom.ts";
 import { Look } from "./look.ts";
@@ -69,5 +70,5 @@ export function describe(element: Element): { role: string; name: string } {
   const typedIn =
     plain && (closest(element, "[contenteditable]") || all(element, "input, textarea, [contenteditable]")[0]);
   const name = namer.nameOf(look, role).text || (plain && !typedIn ? namer.contentOf(look) : "");
-  return { role, name: scrubber()(name).slice(0, 200).toWellFormed() };
+  return { role, name: cut(scrubber()(name), 200).toWellFormed() };
 }

@@ -1,6 +1,7 @@
 // Knows the password fields, so that their values never leave the page. "Show password" switches a field's type,
 // swaps it for a text field, or copies its value into the page; each of those is covered.
 
+import { filledFields } from "../vault/wary.ts";
 import { attribute, byTag } from "./dom.ts";
 
 const MASK = "••••";
@@ -27,7 +28,8 @@ function noteTypeChanges(records: MutationRecord[]): void {
 
 function remember(field: Field): void {
   secretFields.add(field);
-  if (!field.value) return;
+  // The daemon knows a filled value, and masking a part of it here would keep it from recognising the rest.
+  if (!field.value || filledFields.has(field)) return;
   passwords.delete(field);
   passwords.set(field, field.value);
   if (passwords.size > REMEMBERED_FIELDS) passwords.delete(passwords.keys().next().value as Field);
@@ -53,6 +55,7 @@ export function guardSecrets(root: Document | ShadowRoot): void {
 /** Whether the element is, was or looks like a password field. */
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (filledFields.has(element)) return true;
   noteTypeChanges(typeChanges.takeRecords());
   const { value } = element;
   const original = value ? [...passwords].find(([, password]) => password === value)?.[0] : undefined;

@@ -1,6 +1,5 @@
 // All of a document that could spell out a secret. The daemon does the comparing.
 
-
 import { shadowRootOf } from "../read/shadows.ts";
 
 const LONGEST_SCAN = 8_000_000;

@@ -20,6 +20,9 @@ export function cut(text: string, length: number, mark = ""): string {
 
 export function checkSelector(selector: string): void {
   if (wary && /[~|^$*]=/.test(selector)) {
-    fail("TAB_TAINTED", "a secret was filled into this tab, so a selector may not match part of an attribute; use a ref");
+    fail(
+      "TAB_TAINTED",
+      "a secret was filled into this tab, so a selector may not match part of an attribute; use a ref",
+    );
   }
 }
