@@ -39,6 +39,8 @@ pub enum Code {
     RateLimited,
     Blocked,
     Paused,
+    TabTainted,
+    SensitivePhaseBlocked,
     Claimed,
     InvalidClaims,
     DaemonUnreachable,

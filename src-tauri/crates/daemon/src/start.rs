@@ -31,6 +31,7 @@ use crate::{
     settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
     undo::Undos,
+    vault::{self, Vault},
 };
 
 pub struct Config {
@@ -94,7 +95,9 @@ impl Daemon {
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
         hub.load_scriptcats().await?;
+        hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
+        tasks.spawn(vault::watch(hub.clone()));
         tasks.spawn(listener::run(hub.clone(), listener));
         tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
@@ -149,6 +152,7 @@ async fn load(
         scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
+        vault: Vault::new(store.clone(), changes.clone()),
         data_dir,
         address,
         token,

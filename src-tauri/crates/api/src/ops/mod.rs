@@ -10,6 +10,7 @@ pub mod page;
 pub mod scripts;
 pub mod tabs;
 pub mod trust;
+pub mod vault;
 
 /// Declares an operation on the daemon itself that the command line has and MCP does not.
 macro_rules! command {

@@ -2,6 +2,7 @@
 
 mod audit;
 mod claim;
+mod marks;
 mod overview;
 mod permissions;
 mod prompt;
@@ -9,6 +10,7 @@ mod scriptcat;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
+pub use marks::{MarkedTab, Marker, MarkerKind};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};

@@ -17,6 +17,7 @@ mod scriptcats;
 mod scripts;
 mod serve;
 mod status;
+mod vault;
 
 use clap::Subcommand;
 use data::Noun;
@@ -84,6 +85,8 @@ pub enum Command {
     Userscripts(scripts::Command),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
+    /// Fill in a secret for a credential broker, which writes one JSON request to stdin
+    Vault(vault::Vault),
     /// Stop all agents until you resume them
     Pause,
     /// Resume agents (where a person can be asked, only the app and the extension's popup can)
@@ -129,6 +132,7 @@ impl Command {
             Self::Scriptcats(scriptcats) => scriptcats.run(&session()?),
             Self::Userscripts(command) => command.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
+            Self::Vault(vault) => vault.run(global),
             Self::Pause => rules::pause(&session()?),
             Self::Resume => rules::resume(&session()?),
             Self::Audit(audit) => audit.run(&session()?),

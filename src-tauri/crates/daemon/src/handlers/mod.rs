@@ -6,6 +6,7 @@ mod data;
 mod debug;
 mod endpoint;
 mod page;
+mod protected;
 mod scripts;
 mod tabs;
 mod trust;
@@ -42,6 +43,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         endpoint::handlers(),
         page::handlers(),
         scripts::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];
