@@ -118,6 +118,18 @@ test("a page behind a dialog that no debugger saw is unresponsive, and reload re
   );
 });
 
+test("a crash ends the running call and the next ones, until a reload", async () => {
+  await s.show(`<title>Fragile</title>`, { host: "fragile.test" });
+  const running = s.fails("page_eval", { expression: "document.title = 'Running'; new Promise(() => {})" });
+  const tab = await until(() => s.browser.cdp.attach(({ title }) => title === "Running"));
+  tab.send("Page.crash").catch(() => {});
+  for (const { code, message } of [await running, await s.fails("page_snapshot")]) {
+    assert.deepEqual([code, /has crashed/.test(message)], ["PAGE_UNRESPONSIVE", true], message);
+  }
+  await tab.detach();
+  assert.equal((await s.call("page_navigate", { action: "reload" })).title, "Fragile");
+});
+
 test("goto recovers an attached page that has got stuck", async () => {
   const tabId = await s.open("Fine", { host: "later.test" });
   await s.timesOut("page_eval", { expression: "for (;;);" }, /script/);

@@ -51,6 +51,10 @@ pub(crate) fn detached(cause: &str) -> Error {
     Code::DebuggerDetached.error(format!("the debugger left the tab because {cause}; a new call attaches again"))
 }
 
+pub(crate) fn crashed() -> Error {
+    Code::PageUnresponsive.error("the tab's page has crashed; use page_navigate with reload or goto")
+}
+
 pub(crate) trait Fleeting<T> {
     /// `None` if the document went away first.
     fn unless_gone(self) -> Result<Option<T>>;

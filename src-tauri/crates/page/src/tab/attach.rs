@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::future::try_join_all;
+use futures_util::future::{OptionFuture, try_join_all};
 use sctl_api::{Code, Error};
 use sctl_browser::cdp::LinkError;
 use serde::{Deserialize, de::IgnoredAny};
@@ -73,7 +73,9 @@ impl Tab {
         if dismissed {
             self.post(None, "Page.handleJavaScriptDialog", json!({"accept": false}));
         }
-        let detached = self.link.detach(self.id);
+        // Once it has ended, the debugger may be its successor's.
+        let ended = matches!(self.state.lock().status, Status::Ended(_));
+        let detached = OptionFuture::from((!ended).then(|| self.link.detach(self.id)));
         self.set_status(Status::Ended(error));
         async move { drop(timeout(ANSWER_WITHIN, detached).await) }
     }
@@ -100,6 +102,8 @@ impl Tab {
     async fn attach(self: &Arc<Self>) -> Result<(), Error> {
         self.connect().await?;
         loop {
+            // A page that has crashed answers nothing, but the browser then says so.
+            self.post(None, "Inspector.enable", json!({}));
             let started = self.start_session(None);
             let adopted = self.adopt(None);
             match tokio::try_join!(started, adopted) {

@@ -81,6 +81,7 @@ pub enum Followup {
     /// A page came back from the back/forward cache, and nothing announces its frames.
     Restored,
     StartSession(String),
+    Crashed,
 }
 
 impl State {
@@ -90,6 +91,7 @@ impl State {
             "Page.frameNavigated" => return self.committed(session, parse()),
             "Page.navigatedWithinDocument" => return self.moved(parse()),
             "Target.attachedToTarget" => return self.session_began(parse()),
+            "Inspector.targetCrashed" if session.is_none() => return Followup::Crashed,
             "Target.detachedFromTarget" => self.session_ended(&parse().session_id),
             "Page.frameAttached" => {
                 let params = parse();

@@ -146,6 +146,7 @@ impl Listener for Tab {
                         self.adopt_again();
                         (self.options.on_change)();
                     }
+                    Followup::Crashed => drop(self.release(fault::crashed())),
                     Followup::StartSession(session) => {
                         drop(self.start_session(Some(&session)));
                         self.adopt_later(Some(session));
