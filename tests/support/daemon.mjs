@@ -27,11 +27,12 @@ export async function prepareDaemon({ dataDir = temporaryDirectory("data"), addr
 
 /**
  * Starts `sctl serve`. Pass an earlier daemon's `dataDir` and `address` to restart it. It has no keychain unless `env`
- * names a session bus.
+ * names a session bus. `wrapper` is a command line that ends by executing it.
  */
-export async function startDaemon({ policy = "open", args = [], ...place } = {}) {
+export async function startDaemon({ policy = "open", args = [], wrapper = [], ...place } = {}) {
   const daemon = await prepareDaemon(place);
-  const serve = launch(binary("sctl"), [...daemon.flags, "serve", "--policy", policy, ...args], { env: place.env });
+  const [program, ...rest] = [...wrapper, binary("sctl"), ...daemon.flags, "serve", "--policy", policy, ...args];
+  const serve = launch(program, rest, { env: place.env });
   await until(async () => !serve.running() || (await daemon.json("status")).daemonVersion, { what: "sctl serve" });
   if (!serve.running()) throw new Error(`sctl serve did not start: ${(await serve.exited).stderr}`);
   return { ...daemon, pid: serve.child.pid, log: () => serve.output.stderr, stop: serve.stop };

@@ -52,7 +52,12 @@ export async function startDesktop({ tray = true } = {}) {
   start("openbox", []);
   await Promise.all([until(() => xdotool("get_desktop"), { what: "openbox" }), onBus("org.freedesktop.DBus")]);
   start("dunst", []);
-  start("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"], "pipe").child.stdin.end("test");
+  const startKeychain = () => {
+    const keychain = start("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"], "pipe");
+    keychain.child.stdin.end("test");
+    return keychain;
+  };
+  const keychain = startKeychain();
   if (tray) {
     const size = ["--widthtype", "pixel", "--width", `${TRAY_SIZE}`, "--height", `${TRAY_SIZE}`];
     start("trayer", ["--edge", "top", "--align", "left", ...size]);
@@ -63,6 +68,8 @@ export async function startDesktop({ tray = true } = {}) {
   return {
     env,
     home,
+    keychain,
+    startKeychain,
     exec,
     xdotool,
     dbus,

@@ -7,7 +7,11 @@ use sctl_api::state::AuditRow;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::{DataDir, audit, private};
+use crate::{
+    DataDir,
+    audit::backlog::{Backlog, Trouble},
+    private,
+};
 
 /// A released migration never changes. `user_version` counts those applied.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
@@ -19,18 +23,29 @@ const QUEUE_LENGTH: usize = 4096;
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("sctl's database failed ({0}). Check that the disk has room and that the data directory is writable")]
-    Sqlite(#[from] rusqlite::Error),
+    Sqlite(rusqlite::Error),
     #[error("{0}")]
     Io(#[from] std::io::Error),
     #[error("the database was written by a newer sctl (format {0}). Upgrade sctl, or use another --data-dir")]
     Newer(usize),
-    #[error(
-        "the database {} is damaged ({cause}). Restore it from a backup, or move it away and pair again",
-        file.display()
-    )]
-    Damaged { file: PathBuf, cause: rusqlite::Error },
+    #[error("sctl.db in the data directory is damaged ({0}). Restore it from a backup, or move it away and pair again")]
+    Damaged(rusqlite::Error),
     #[error("the database is closed")]
     Closed,
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(cause: rusqlite::Error) -> Self {
+        use rusqlite::{
+            Error::{FromSqlConversionFailure, InvalidColumnType, Utf8Error},
+            ErrorCode::{DatabaseCorrupt, NotADatabase},
+        };
+        let unreadable = matches!(cause, FromSqlConversionFailure(..) | InvalidColumnType(..) | Utf8Error(..));
+        match unreadable || matches!(cause.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) {
+            true => Self::Damaged(cause),
+            false => Self::Sqlite(cause),
+        }
+    }
 }
 
 impl From<StoreError> for sctl_api::Error {
@@ -47,6 +62,7 @@ pub struct Store {
     jobs: mpsc::Sender<Job>,
     writer: thread::Thread,
     pub(crate) audit_changed: watch::Sender<()>,
+    pub(crate) audit_trouble: Trouble,
 }
 
 enum Job {
@@ -61,16 +77,14 @@ impl Store {
         // SQLite gives its side files the permissions of this one.
         private::open(&file)?;
         let mut connection = Connection::open(&file)?;
-        migrate(&mut connection).map_err(|error| match error {
-            StoreError::Sqlite(cause) if is_damage(&cause) => StoreError::Damaged { file: file.clone(), cause },
-            other => other,
-        })?;
+        migrate(&mut connection)?;
 
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let audit_changed = watch::Sender::new(());
-        let changed = audit_changed.clone();
-        let writer = thread::Builder::new().name("store".into()).spawn(move || work(connection, queue, &changed))?;
-        Ok(Self { file: Arc::new(file), jobs, writer: writer.thread().clone(), audit_changed })
+        let audit_trouble = Trouble::default();
+        let backlog = Backlog::new(audit_changed.clone(), audit_trouble.clone());
+        let writer = thread::Builder::new().name("store".into()).spawn(move || work(connection, queue, backlog))?;
+        Ok(Self { file: Arc::new(file), jobs, writer: writer.thread().clone(), audit_changed, audit_trouble })
     }
 
     /// Runs in one transaction, after all that was queued before it. It is on the disk when this returns.
@@ -136,12 +150,7 @@ fn migrate(connection: &mut Connection) -> Result<()> {
     Ok(())
 }
 
-fn is_damage(error: &rusqlite::Error) -> bool {
-    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
-    matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase))
-}
-
-fn in_transaction<T>(
+pub(crate) fn in_transaction<T>(
     connection: &mut Connection,
     change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<T> {
@@ -151,32 +160,21 @@ fn in_transaction<T>(
     Ok(result)
 }
 
-fn work(mut connection: Connection, mut queue: mpsc::Receiver<Job>, audit_changed: &watch::Sender<()>) {
-    let append = |connection: &mut Connection, rows: &mut Vec<AuditRow>| {
-        if rows.is_empty() {
-            return;
-        }
-        if let Err(cause) = in_transaction(connection, |transaction| audit::append(transaction, rows)) {
-            tracing::error!("{} audit rows were lost: {}", rows.len(), StoreError::from(cause));
-        }
-        rows.clear();
-        audit_changed.send_replace(());
-    };
-    let mut rows = Vec::new();
+fn work(mut connection: Connection, mut queue: mpsc::Receiver<Job>, mut backlog: Backlog) {
     while let Some(first) = queue.blocking_recv() {
         if matches!(first, Job::Audit(_)) && queue.is_empty() {
             thread::park_timeout(BATCH_TIME);
         }
         for job in std::iter::once(first).chain(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUE_LENGTH)) {
             match job {
-                Job::Audit(row) => rows.push(*row),
+                Job::Audit(row) => backlog.push(*row),
                 Job::Run(run) => {
-                    append(&mut connection, &mut rows);
+                    backlog.write(&mut connection);
                     run(&mut connection);
                 }
             }
         }
-        append(&mut connection, &mut rows);
+        backlog.write(&mut connection);
     }
 }
 
@@ -209,7 +207,7 @@ pub(crate) mod tests {
 
         let garbage = "not a database ".repeat(100);
         std::fs::write(&file, &garbage).unwrap();
-        assert!(matches!(Store::open(&data_dir), Err(StoreError::Damaged { .. })));
+        assert!(matches!(Store::open(&data_dir), Err(StoreError::Damaged(_))));
         assert_eq!(std::fs::read_to_string(&file).unwrap(), garbage);
     }
 }

@@ -24,7 +24,7 @@ const AFTER_DISMISSAL: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum KeyError {
-    #[error("The keychain is locked. Unlock it, and sctl connects by itself.")]
+    #[error("The keychain is locked. Unlock it, and sctl connects by itself within a minute.")]
     Locked,
     #[error("The keychain that holds this pairing's key is not running. Start it, or pair again.")]
     NoKeychain,

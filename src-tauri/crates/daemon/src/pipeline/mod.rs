@@ -88,6 +88,7 @@ async fn route(
     }
     let _working = hub.presence.work();
     hub.vault.check_gate()?;
+    hub.store.check_audit().await?;
     let work = async {
         if request.spec.scope == Scope::ScriptCat {
             return on(None).await;

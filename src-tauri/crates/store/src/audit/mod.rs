@@ -1,5 +1,6 @@
 //! The audit log.
 
+pub(crate) mod backlog;
 mod export;
 mod query;
 mod terms;

@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 use sctl_api::Interface;
 use serde::{Deserialize, Serialize};
 use tokio::{net::TcpStream, time::timeout};
+use tokio_tungstenite::tungstenite::{
+    Error as WsError,
+    error::ProtocolError::{HandshakeIncomplete, ResetWithoutClosingHandshake},
+};
 
 use crate::{
     Key, ListenAddress, random_hex,
@@ -94,6 +98,10 @@ pub(super) async fn connect(
             address: address.clone(),
             data_dir: token_file.parent().unwrap_or(token_file).into(),
         }),
+        // Such as a daemon that ends at this moment.
+        Ok(Err(SocketError::Broken(
+            WsError::Io(_) | WsError::Protocol(HandshakeIncomplete | ResetWithoutClosingHandshake),
+        ))) => Err(ConnectError::NotRunning(address.clone())),
         Ok(Err(_)) | Err(_) => Err(ConnectError::NotSctl(address.clone())),
     }
 }
