@@ -15,6 +15,14 @@ export function chromiumPath() {
   return found;
 }
 
+/** With these, a browser reaches only the test's servers. */
+export const ISOLATING_FLAGS = [
+  "--disable-quic",
+  "--disable-gpu",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+];
+
 // Nothing here turns off background throttling: the person's browser has it on.
 const flags = [
   "--remote-debugging-pipe",
@@ -23,11 +31,8 @@ const flags = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
-  "--disable-quic",
-  "--disable-gpu",
   "--password-store=basic",
-  "--no-proxy-server",
-  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+  ...ISOLATING_FLAGS,
   "--window-position=0,0",
   "--window-size=1280,900",
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),

@@ -17,10 +17,15 @@ export async function connectMcp(program, programArgs, { name = "test-client", e
   return { mcp, pid: transport.pid, log: () => log, stop: () => mcp.close() };
 }
 
-/** Starts `sctl-mcp` for a daemon. A call's third argument is the SDK's `{ signal, onprogress, timeout }`. */
-export async function startClient({ daemon, tools, args = [], ...options }) {
+/** Starts `sctl-mcp` for a daemon. */
+export function startClient({ daemon, tools, args = [], ...options }) {
   const toolFlags = tools ? ["--tools", tools] : [];
-  const client = await connectMcp(binary("sctl-mcp"), [...daemon.flags, ...toolFlags, ...args], options);
+  return connectTools(binary("sctl-mcp"), [...daemon.flags, ...toolFlags, ...args], options);
+}
+
+/** Starts one of our MCP servers. A call's third argument is the SDK's `{ signal, onprogress, timeout }`. */
+export async function connectTools(program, programArgs, options) {
+  const client = await connectMcp(program, programArgs, options);
 
   async function request(name, toolArgs = {}, requestOptions = undefined) {
     const { content, isError } = await client.mcp.callTool({ name, arguments: toolArgs }, undefined, requestOptions);

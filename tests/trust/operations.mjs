@@ -61,6 +61,9 @@ export const tools = ({ tabId, url }) => ({
   ],
   local: [
     ["browsers_list", {}],
+    ["browser_status", {}],
+    ["browser_close", {}],
+    ["browser_reap", {}],
     ["tabs_release", { mine: true }],
   ],
 });

@@ -15,6 +15,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::flow::entries(),
         ops::data::entries(),
         ops::debug::entries(),
+        ops::desk::entries(),
         ops::trust::entries(),
     ]
     .into_iter()

@@ -28,6 +28,28 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
 }
 
+/// JavaScript writes half of a character that was cut in two as an escape, which would make the whole JSON unparsable.
+pub fn replace_lone_surrogates(json: &mut [u8]) {
+    /// `\uXXXX`
+    const ESCAPE_LENGTH: usize = 6;
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + ESCAPE_LENGTH)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
+        at += offset;
+        at += match (unit(json, at), unit(json, at + ESCAPE_LENGTH)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 2 * ESCAPE_LENGTH,
+            (Some(0xd800..0xe000), _) => {
+                json[at..at + ESCAPE_LENGTH].copy_from_slice(b"\\ufffd");
+                ESCAPE_LENGTH
+            }
+            _ => 2,
+        };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

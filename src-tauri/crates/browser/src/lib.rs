@@ -3,5 +3,7 @@
 pub mod bundle;
 pub mod cdp;
 pub mod data;
+mod direct;
+pub mod managed;
 pub mod relay;
 pub mod tabs;

@@ -1,4 +1,4 @@
-//! The paired browsers, which of them are online, and which one a call means.
+//! The paired and managed browsers, which of them are online, and which one a call means.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -29,6 +29,12 @@ struct Known {
     key_trouble: Option<String>,
 }
 
+impl Known {
+    fn is_managed(&self) -> bool {
+        self.online.as_ref().is_some_and(|online| online.managed.is_some())
+    }
+}
+
 impl Browsers {
     pub fn new(paired: Vec<PairedBrowser>, changes: Changes) -> Self {
         let browsers = Self { changes, known: Mutex::default(), refreshed: Mutex::default() };
@@ -37,7 +43,7 @@ impl Browsers {
     }
 
     pub fn list(&self) -> Vec<(BrowserInfo, Option<Arc<Online>>)> {
-        let describe = |Known { paired, online, .. }: &Known| {
+        let describe = |known @ Known { paired, online, .. }: &Known| {
             let PairedBrowser { id, name, product, product_version, extension_version, .. } = paired.clone();
             let connected_at = online.as_ref().map(|online| online.connected_at.clone());
             let info = BrowserInfo {
@@ -48,6 +54,7 @@ impl Browsers {
                 product_version,
                 extension_version,
                 connected_at,
+                managed: known.is_managed().then_some(true),
             };
             (info, online.clone())
         };
@@ -80,6 +87,7 @@ impl Browsers {
         self.known
             .lock()
             .iter()
+            .filter(|known| !known.is_managed())
             .map(|known| known.paired.key_storage)
             .max_by_key(|storage| *storage == KeyStorage::Files)
     }
@@ -92,13 +100,15 @@ impl Browsers {
     pub fn select(&self, wanted: Option<&str>, merges: bool) -> Result<Vec<Arc<Online>>> {
         let known = self.known.lock();
         let Some(wanted) = wanted else {
-            let online: Vec<_> = known.iter().filter(|known| known.online.is_some()).collect();
+            // A managed browser is the default only of the client that opened it.
+            let known: Vec<_> = known.iter().filter(|known| !known.is_managed()).collect();
+            let online: Vec<_> = known.iter().copied().filter(|known| known.online.is_some()).collect();
             return match online.len() {
                 0 if known.is_empty() => Err(Code::NoBrowserConnected.error(
                     "no browser is paired. Choose “Pair a browser” in the sctl app, or run `sctl browsers install` and \
-                     then `sctl connect`",
+                     then `sctl connect`. For a blank browser with no sign-ins, an agent can call browser_open",
                 )),
-                0 => Err(Code::NoBrowserConnected.error(offline(&known.iter().collect::<Vec<_>>()))),
+                0 => Err(Code::NoBrowserConnected.error(offline(&known))),
                 2.. if !merges => Err(ambiguous("several browsers are online", &online)),
                 _ => Ok(online.iter().filter_map(|known| known.online.clone()).collect()),
             };
@@ -139,6 +149,9 @@ impl Browsers {
         {
             return Err(Error::invalid(format!("a name has 1 to {MAX_NAME} lower-case letters, digits and hyphens")));
         }
+        if self.known.lock().iter().any(|known| known.paired.id == id && known.is_managed()) {
+            return Err(Error::invalid("a managed browser keeps its name"));
+        }
         match self.named(name) {
             Some(other) if other.id != id => Err(Code::Conflict.error(format!("another browser is named {name}"))),
             _ => Ok(()),
@@ -153,6 +166,21 @@ impl Browsers {
             None => known.push(Known { paired, online: None, key_trouble: None }),
         }
         known.sort_by(|a, b| a.paired.name.cmp(&b.paired.name));
+        self.changes.announce();
+    }
+
+    /// Lists a managed browser until it is removed. `product` is such as `Chrome/156.0.1.2`.
+    pub fn add_managed(&self, online: &Arc<Online>, product: &str) {
+        let (product, version) = product.split_once('/').unwrap_or((product, ""));
+        let paired = PairedBrowser {
+            id: online.id.clone(),
+            name: self.name_for(&online.id, Some("managed")),
+            product: Some(text::label(product.trim_start_matches("Headless"), 64)),
+            product_version: Some(text::label(version, 64)),
+            extension_version: None,
+            key_storage: KeyStorage::Files,
+        };
+        self.known.lock().push(Known { paired, online: Some(online.clone()), key_trouble: None });
         self.changes.announce();
     }
 

@@ -77,6 +77,7 @@ pub async fn serve(hub: &Arc<Hub>, socket: Socket, visitor: Visitor) {
         () = work => {}
         () = write => {}
     }
+    hub.desk.abandon(&visitor.session);
 }
 
 /// A client's name, fit to show and to store.

@@ -7,17 +7,14 @@ use sctl_browser::{
     bundle,
     relay::{Display, Notice, Relay},
 };
-use sctl_page::{Engine, Options};
 use sctl_store::PairedBrowser;
 use sctl_wire::{
     Key,
     peer::{self, Applicant, Capabilities, Claim, Credential, Mode, Product, Proof},
     socket::{self, CLOSE_REFUSED, CLOSE_TRY_LATER, Socket},
 };
-use tokio_util::sync::CancellationToken;
 
 use crate::{
-    clock,
     hub::Hub,
     online::Online,
     pairing::{self, Ticket},
@@ -98,18 +95,7 @@ pub async fn serve(hub: &Arc<Hub>, Arrival { id, origin, mut applicant, ticket }
         return;
     }
 
-    let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
-    let options = Options { next_ref: Arc::new(move || refs.next()), on_change: Arc::new(move || changes.announce()) };
-    let online = Arc::new(Online {
-        engine: Engine::new(Arc::new(relay.clone()), options),
-        connected_at: clock::now_rfc3339(),
-        hang_up: CancellationToken::new(),
-        tabs: Default::default(),
-        id,
-        relay,
-        origin,
-        headless,
-    });
+    let online = Arc::new(Online { origin, headless, ..Online::new(hub, id, relay) });
     stay(hub, &online, socket).await;
 }
 

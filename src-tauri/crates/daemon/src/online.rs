@@ -9,8 +9,10 @@ use std::{
 use parking_lot::Mutex;
 use sctl_api::{Code, Result, TabId};
 use sctl_browser::{relay::Relay, tabs};
-use sctl_page::Engine;
+use sctl_page::{Engine, Options};
 use tokio_util::sync::CancellationToken;
+
+use crate::{clock, desk::Managed, hub::Hub};
 
 /// An agent retries a call that was cut off, so a stopped tab stays shut for this long.
 const STOP_TIME: Duration = Duration::from_secs(60);
@@ -21,7 +23,9 @@ pub struct Online {
     pub engine: Engine,
     /// Of our own extension's pages.
     pub origin: Option<String>,
+    /// It can show no approval window.
     pub headless: bool,
+    pub managed: Option<Managed>,
     pub connected_at: String,
     pub hang_up: CancellationToken,
     pub tabs: Mutex<TabNotes>,
@@ -38,6 +42,23 @@ pub struct TabNotes {
 }
 
 impl Online {
+    pub fn new(hub: &Hub, id: String, relay: Relay) -> Self {
+        let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
+        let options =
+            Options { next_ref: Arc::new(move || refs.next()), on_change: Arc::new(move || changes.announce()) };
+        Self {
+            engine: Engine::new(Arc::new(relay.clone()), options),
+            connected_at: clock::now_rfc3339(),
+            hang_up: CancellationToken::new(),
+            tabs: Mutex::default(),
+            origin: None,
+            headless: false,
+            managed: None,
+            id,
+            relay,
+        }
+    }
+
     /// The person's active tab. The browser is asked only if it has reported a change.
     pub async fn active_tab(&self) -> Result<TabId> {
         if let Some(tab) = self.remembered_active_tab() {

@@ -17,13 +17,14 @@ pub const RETENTION_DAYS: &str = "retention-days";
 pub const FIRST_UNUSED_REF: &str = "first-unused-ref";
 
 pub struct Settings {
-    store: Store,
+    /// Absent where changes last only for this run, because the database is the daemon's.
+    store: Option<Store>,
     values: Mutex<HashMap<String, String>>,
 }
 
 impl Settings {
-    pub async fn load(store: &Store) -> Result<Self, StoreError> {
-        Ok(Self { store: store.clone(), values: Mutex::new(store.settings().await?) })
+    pub async fn load(store: &Store, writes: bool) -> Result<Self, StoreError> {
+        Ok(Self { store: writes.then(|| store.clone()), values: Mutex::new(store.settings().await?) })
     }
 
     pub fn get<T: FromStr>(&self, key: &str) -> Option<T> {
@@ -36,7 +37,9 @@ impl Settings {
 
     pub async fn set(&self, key: &str, value: impl ToString) -> Result<(), StoreError> {
         let value = value.to_string();
-        self.store.set_setting(key, &value).await?;
+        if let Some(store) = &self.store {
+            store.set_setting(key, &value).await?;
+        }
         self.values.lock().insert(key.into(), value);
         Ok(())
     }

@@ -21,6 +21,7 @@ use crate::{
     Console, Person,
     browsers::Browsers,
     claims::ClaimDesk,
+    desk::Desk,
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -91,7 +92,7 @@ impl Daemon {
             bundle::install(&data_dir, &address).map_err(unusable)?;
         }
 
-        let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        let hub = Arc::new(load(data_dir, address, token, policy, person, Desk::default()).await?);
         let mut tasks = JoinSet::new();
         tasks.spawn(listener::run(hub.clone(), listener));
         tasks.spawn(trust::present(hub.clone()));
@@ -108,7 +109,7 @@ impl Daemon {
     /// Lets go of all tabs, ends all connections, and writes what is still in memory.
     pub async fn stop(mut self) {
         self.hub.pairing.close();
-        self.hub.detach_all().await;
+        tokio::join!(self.hub.detach_all(), self.hub.desk.close_all());
         self.tasks.shutdown().await;
         self.hub.trust.save_last_uses().await;
         self.hub.claims.save().await;
@@ -118,25 +119,27 @@ impl Daemon {
     }
 }
 
-async fn load(
+pub(crate) async fn load(
     data_dir: DataDir,
     address: ListenAddress,
     token: Key,
     policy: Option<Policy>,
     person: Option<Arc<dyn Person>>,
+    desk: Desk,
 ) -> Result<Hub, StoreError> {
     let store = Store::open(&data_dir)?;
-    let settings = Arc::new(Settings::load(&store).await?);
+    let settings = Arc::new(Settings::load(&store, !desk.is_standalone()).await?);
     let installation = settings.get(INSTALLATION).unwrap_or_else(sctl_wire::random_hex::<8>);
     settings.set(INSTALLATION, &installation).await?;
     if person.is_some() {
         settings.set(PERSON_IN_CHARGE, true).await?;
     }
     let changes = Changes::default();
+    let paired = if desk.is_standalone() { Vec::new() } else { store.browsers().await? };
     Ok(Hub {
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
-        browsers: Browsers::new(store.browsers().await?, changes.clone()),
+        browsers: Browsers::new(paired, changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,
@@ -145,6 +148,7 @@ async fn load(
         security: SecurityLog::default(),
         undos: Undos::default(),
         data_dir,
+        desk,
         address,
         token,
         store,

@@ -54,6 +54,9 @@ pub struct McpFlags {
     /// The tool sets to list, comma-separated: compact, scripts, data, debug, cdp, flows, desk, all
     #[arg(long, value_name = "SETS", value_delimiter = ',', value_parser = parse_tool_set, default_value = "all")]
     pub tools: Vec<ToolSet>,
+    /// Show a managed browser's window, even with SCTL_HEADED=0
+    #[arg(long)]
+    pub headed: bool,
 }
 
 pub fn parse_tool_set(name: &str) -> Result<ToolSet, String> {

@@ -2,37 +2,14 @@
 
 use std::ops::Range;
 
+use sctl_api::text::replace_lone_surrogates;
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
-
-/// `\uXXXX`
-const ESCAPE_LENGTH: usize = 6;
 
 pub fn mend(line: &mut Vec<u8>) {
     replace_lone_surrogates(line);
     if let Some((place, object)) = misspelled_arguments(line) {
         line.splice(place, Value::Object(object).to_string().into_bytes());
-    }
-}
-
-/// JavaScript writes half of a character that was cut in two as an escape. The line would be dropped as unparsable, and
-/// the client left waiting for a reply.
-fn replace_lone_surrogates(line: &mut [u8]) {
-    let unit = |line: &[u8], at: usize| {
-        let digits = line.get(at..at + ESCAPE_LENGTH)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(offset) = line.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
-        at += offset;
-        at += match (unit(line, at), unit(line, at + ESCAPE_LENGTH)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 2 * ESCAPE_LENGTH,
-            (Some(0xd800..0xe000), _) => {
-                line[at..at + ESCAPE_LENGTH].copy_from_slice(b"\\ufffd");
-                ESCAPE_LENGTH
-            }
-            _ => 2,
-        };
     }
 }
 

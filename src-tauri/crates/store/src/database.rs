@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, thread, time::Duration};
 
-use rusqlite::{Connection, OpenFlags, Row, Transaction, types::Type};
+use rusqlite::{Connection, OpenFlags, Row, Transaction, TransactionBehavior, types::Type};
 use sctl_api::state::AuditRow;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -60,7 +60,11 @@ impl Store {
         private::create_dir(data_dir.path())?;
         // SQLite gives its side files the permissions of this one.
         private::open(&file)?;
+        // `sctl run` and a standalone server open the same database, and several may start at once.
+        let opening = private::open(&data_dir.path().join("database.lock"))?;
+        opening.lock()?;
         let mut connection = Connection::open(&file)?;
+        connection.set_transaction_behavior(TransactionBehavior::Immediate);
         migrate(&mut connection).map_err(|error| match error {
             StoreError::Sqlite(cause) if is_damage(&cause) => StoreError::Damaged { file: file.clone(), cause },
             other => other,

@@ -27,6 +27,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
 
 fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
     let info = BrowserInfo {
+        managed: None,
         id: name.into(),
         name: name.into(),
         online,

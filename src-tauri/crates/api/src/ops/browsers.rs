@@ -30,7 +30,7 @@ pub struct BrowserListing {
 impl Operation for BrowsersList {
     const SPEC: Spec = Spec {
         name: "browsers_list",
-        description: "List the paired browsers, and whether each is online.",
+        description: "List the paired and managed browsers, and whether each is online.",
         scope: Scope::Daemon,
         effect: Effect::Reads,
         set: Some(ToolSet::All),

@@ -4,6 +4,7 @@ pub mod browsers;
 pub mod claims;
 pub mod data;
 pub mod debug;
+pub mod desk;
 pub mod flow;
 pub mod page;
 pub mod tabs;

@@ -58,6 +58,9 @@ pub struct BrowserInfo {
     /// RFC 3339, while online.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connected_at: Option<String>,
+    /// Launched for one client, and not paired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub managed: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

@@ -11,7 +11,7 @@ use serde_json::{Value, value::RawValue};
 
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-pub(super) enum Command<'a> {
+pub(crate) enum Command<'a> {
     Cdp {
         id: u64,
         tab_id: TabId,
@@ -75,7 +75,7 @@ pub(super) struct Message<'a> {
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(super) enum BrowserEvent<'a> {
+pub(crate) enum BrowserEvent<'a> {
     Detached { tab_id: TabId, reason: Cow<'a, str> },
     TabOpened { tab_id: TabId, opener_tab_id: TabId },
     TabActivated,

@@ -12,9 +12,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{Notify, oneshot};
 
-use self::frames::{BrowserEvent, Command, Message};
+use self::frames::Message;
+pub(crate) use self::frames::{BrowserEvent, Command};
 pub use self::frames::{Display, Notice, Part};
-use crate::cdp::{Event, Link, LinkError, Listener, Pending};
+use crate::{
+    cdp::{Event, Link, LinkError, Listener, Pending},
+    direct::{Direct, UNSUPPORTED},
+};
 
 /// The extension speaks every 20 s.
 const SILENCE_LIMIT: Duration = Duration::from_secs(65);
@@ -27,7 +31,10 @@ type Outcome = std::result::Result<Box<RawValue>, LinkError>;
 #[derive(Clone)]
 pub struct Relay(Arc<Shared>);
 
+#[derive(Default)]
 struct Shared {
+    /// Takes the commands in place of an extension, in a managed browser.
+    direct: Option<Arc<Direct>>,
     /// The `chrome.*` calls that this copy of the extension has.
     methods: Vec<String>,
     /// Those that it knows and its browser has no API for.
@@ -50,7 +57,11 @@ struct State {
 
 impl Relay {
     pub fn new(methods: Vec<String>, lacks: Vec<String>) -> Self {
-        Self(Arc::new(Shared { methods, lacks, state: Mutex::default(), has_unsent: Notify::new() }))
+        Self(Arc::new(Shared { methods, lacks, ..Shared::default() }))
+    }
+
+    pub(crate) fn over(direct: Arc<Direct>) -> Self {
+        Self(Arc::new(Shared { direct: Some(direct), ..Shared::default() }))
     }
 
     /// Carries frames until the socket ends or the future is dropped. The link is closed from then on.
@@ -95,13 +106,15 @@ impl Relay {
             return Err(Code::Unsupported
                 .error(format!("this browser has no chrome.{function}; use one that has, such as Chrome")));
         }
-        if !self.0.methods.iter().any(|method| method == function) {
+        if self.0.direct.is_none() && !self.0.methods.iter().any(|method| method == function) {
             return Err(Code::MethodNotFound.error(format!(
                 "this browser's sctl extension is too old for {function}. Update it, and reload it on the extensions page"
             )));
         }
         match self.request(|id| Command::Call { id, call: function, args: arguments, part }).await {
             Ok(result) => serde_json::from_str(result.get()).map_err(Error::internal),
+            Err(LinkError::Refused(reason)) if reason == UNSUPPORTED => Err(Code::Unsupported
+                .error(format!("a managed browser has no chrome.{function}; that needs a paired browser"))),
             Err(LinkError::Refused(reason)) if reason.starts_with("No tab with id") => {
                 Err(Code::NotFound.error(format!("{reason} It may have been closed; list the tabs to find another")))
             }
@@ -129,6 +142,9 @@ impl Relay {
     }
 
     fn request<'a>(&self, command: impl FnOnce(u64) -> Command<'a>) -> Pending {
+        if let Some(direct) = &self.0.direct {
+            return direct.take(command(0));
+        }
         let (done, outcome) = oneshot::channel();
         let mut state = self.0.state.lock();
         state.last_id += 1;
@@ -169,7 +185,7 @@ impl Relay {
         Ok(None)
     }
 
-    fn on_event(&self, event: BrowserEvent<'_>) -> Option<Notice> {
+    pub(crate) fn on_event(&self, event: BrowserEvent<'_>) -> Option<Notice> {
         match event {
             BrowserEvent::Detached { tab_id, reason } => {
                 let listener = self.0.state.lock().listeners.remove(&tab_id);
@@ -191,8 +207,13 @@ impl Relay {
         None
     }
 
+    pub(crate) fn close(&self) {
+        let state = std::mem::replace(&mut *self.0.state.lock(), State { closed: true, ..State::default() });
+        state.listeners.values().for_each(|listener| listener.event(Event::Detached { reason: "browser_gone" }));
+    }
+
     /// The lock is not held meanwhile, since a listener may send commands.
-    fn tell(&self, tab: TabId, event: Event<'_>) {
+    pub(crate) fn tell(&self, tab: TabId, event: Event<'_>) {
         let listener = self.0.state.lock().listeners.get(&tab).cloned();
         if let Some(listener) = listener {
             listener.event(event);
@@ -243,7 +264,6 @@ struct CloseOnDrop<'a>(&'a Relay);
 
 impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
-        let state = std::mem::replace(&mut *self.0.0.state.lock(), State { closed: true, ..State::default() });
-        state.listeners.values().for_each(|listener| listener.event(Event::Detached { reason: "browser_gone" }));
+        self.0.close();
     }
 }

@@ -9,6 +9,7 @@ mod connect;
 mod data;
 mod debug;
 mod doctor;
+mod mcp;
 mod on_tab;
 mod page;
 mod program;
@@ -18,7 +19,7 @@ mod status;
 
 use clap::Subcommand;
 use data::Noun;
-use sctl_mcp::{GlobalFlags, McpFlags};
+use sctl_mcp::GlobalFlags;
 
 use crate::{failure::Outcome, output::Format, session::Session};
 
@@ -29,7 +30,7 @@ pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),
     /// Serve MCP on stdio, for an AI client
-    Mcp(McpFlags),
+    Mcp(mcp::Mcp),
     /// Pair a browser
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
@@ -91,7 +92,7 @@ impl Command {
         let session = || Session::new(global, format);
         match self {
             Self::Serve(serve) => serve.run(global),
-            Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
+            Self::Mcp(mcp) => mcp.run(global),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
             Self::Doctor => doctor::run(&session()?),

@@ -4,6 +4,7 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod page;
 mod tabs;
 mod trust;
@@ -37,6 +38,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        desk::handlers(),
         page::handlers(),
         tabs::handlers(),
         trust::handlers(),

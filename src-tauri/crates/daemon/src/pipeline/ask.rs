@@ -11,6 +11,16 @@ pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Re
     let hub = &gate.hub;
     let browser = hub.browsers.name_of(&question.asker.browser);
     let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
+    if !in_app && gate.asker.managed {
+        let remedy = match &gate.asker.free_folder {
+            Some(folder) => format!("Here only files under {} may be used", folder.display()),
+            None => "That needs the sctl app".into(),
+        };
+        return Err(Code::Blocked.error(format!(
+            "the person must be asked to let this client {}, and a managed browser cannot ask. {remedy}",
+            question.topic.request()
+        )));
+    }
     if !in_app && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
         let remedy = match question.topic {
             Topic::Loosen => {

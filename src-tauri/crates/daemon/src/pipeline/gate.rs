@@ -28,10 +28,12 @@ pub struct CallGate {
 
 impl CallGate {
     pub fn new(hub: Arc<Hub>, browser: Option<Arc<Online>>, client: &str, request: &Request) -> Self {
+        let managed = browser.as_ref().and_then(|browser| browser.managed.as_ref());
         let asker = Asker {
             client: client.into(),
             browser: browser.as_ref().map(|browser| browser.id.clone()).unwrap_or_default(),
-
+            managed: managed.is_some(),
+            free_folder: managed.and_then(|managed| managed.free_folder.clone()),
             intent: request.intent(),
             ..Asker::default()
         };
@@ -105,11 +107,11 @@ impl CallGate {
     /// Where a URL that the client wants loaded leads.
     pub(super) fn destination(&self, url: &str) -> Result<Place> {
         let place = Place::of_url(sctl_guard::url_to_open(url)?.as_str());
-        never::open(&self.hub.data_dir, self.online()?.origin.as_deref(), place)
+        never::open(&self.hub.data_dir, self.online()?.origin.as_deref(), never::internal(self.asker.managed, place)?)
     }
 
     pub(super) fn place(&self, location: &Location) -> Result<Place> {
-        never::work_on(&self.hub.data_dir, Place::of(location))
+        never::work_on(&self.hub.data_dir, never::internal(self.asker.managed, Place::of(location))?)
     }
 
     /// A question becomes a refusal, which the pipeline turns back into the question.

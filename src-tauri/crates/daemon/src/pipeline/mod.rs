@@ -13,7 +13,7 @@ mod wants;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, catalogue, state::Owner};
+use sctl_api::{Call, Code, Error, MAX_RESULT_BYTES, Need, Reply, Request, Result, Scope, catalogue, state::Owner};
 use sctl_guard::{Basis, Verdict};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
@@ -21,7 +21,14 @@ use tokio::{sync::mpsc, time::timeout};
 
 use self::{ask::ask, merge::merge, record::Record};
 pub use self::{gate::CallGate, job::Job, target::Target};
-use crate::{claims::Reach, control, handlers, hub::Hub, online::Online};
+use crate::{
+    claims::Reach,
+    control,
+    desk::{self, Chosen},
+    handlers,
+    hub::Hub,
+    online::Online,
+};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);
@@ -78,11 +85,18 @@ async fn route(
         let gate = CallGate::new(hub.clone(), browser, client, request);
         async move { guarded(origin, request, record, Arc::new(gate)).await }
     };
-    if request.needs() == [Need::Local] {
+    if request.needs() == [Need::Local] || request.spec.scope == Scope::Daemon {
         return on(None).await;
     }
     let _working = hub.presence.work();
     let work = async {
+        if request.common.browser.is_none()
+            && let Some(Chosen { online, relaunched }) = hub.desk.default_of(hub, origin).await?
+        {
+            record.note(|row| row.browser = Some(hub.browsers.name_of(&online.id)));
+            let result = on(Some(online)).await;
+            return if relaunched { desk::tell_of_relaunch(result) } else { result };
+        }
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {
             record.note(|row| row.browser = Some(hub.browsers.name_of(&browser.id)));

@@ -32,6 +32,16 @@ pub fn work_on(data_dir: &DataDir, place: Place) -> Result<Place> {
     }
 }
 
+/// Chrome keeps an extension out of the browser's own pages, whose settings reach the disk. It does not keep out CDP.
+pub fn internal(managed: bool, place: Place) -> Result<Place> {
+    match place {
+        Place::Internal(_) if managed => {
+            Err(Code::PageNotAutomatable.error("sctl does not work on the browser's own pages; use another tab"))
+        }
+        place => Ok(place),
+    }
+}
+
 /// A file for a page, with its links resolved.
 pub fn upload(data_dir: &DataDir, path: &Path) -> Result<PathBuf> {
     let resolved = outside(data_dir, path)?;

@@ -44,7 +44,7 @@ pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) ->
     let mut own = origin.current.iter().filter(|current| current.agent == request.common.agent_id);
     let current = own.find(|current| current.browser == browser.id && (current.chosen || !loads));
     let Some(current) = current else {
-        return Ok(Some(match loads && is_mcp {
+        return Ok(Some(match loads && is_mcp && browser.managed.is_none() {
             true => Target::New,
             false => Target::Existing { id: tabs::active(&browser.relay).await?.tab_id, chosen: false },
         }));

@@ -55,7 +55,8 @@ impl State {
     }
 
     fn judge(&mut self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
-        let asker = Asker { policy: self.policy_of(&asker.browser), ..asker.clone() };
+        let policy = if asker.managed { self.policy } else { self.policy_of(&asker.browser) };
+        let asker = Asker { policy, ..asker.clone() };
         let mut verdict = self.guard.judge(&asker, wants, passes, clock::now());
         match &mut verdict {
             Verdict::Run(permit) => self.has_unsaved_uses |= permit.basis() >= Basis::Grant,
@@ -105,6 +106,13 @@ impl Trust {
     /// The policy is filled in here, so that a change holds for calls that are already running.
     pub fn judge(&self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
         self.state.lock().judge(asker, wants, passes)
+    }
+
+    /// Takes over what the person has decided in another process.
+    pub async fn reload(&self) -> Result<()> {
+        let (rules, grants) = (self.store.rules().await?, self.store.grants().await?);
+        self.change(|state| (state.guard.rules, state.guard.grants) = (rules, grants));
+        self.set_paused(Settings::load(&self.store, false).await?.is_on(PAUSED)).await
     }
 
     /// A guard that knows only the rules that hold for this client now.

@@ -19,7 +19,10 @@ pub struct Asker {
     /// The browser's ID.
     pub browser: String,
     pub policy: Policy,
-
+    /// The browser is a managed one, which holds nobody's sign-ins or data.
+    pub managed: bool,
+    /// Files under this folder need no question.
+    pub free_folder: Option<PathBuf>,
     pub intent: String,
 }
 
@@ -245,6 +248,7 @@ impl Guard {
         }
         let privileges = match (topic, want) {
             (Topic::Action { .. } | Topic::Always { .. } | Topic::Loosen, _) => return None,
+            _ if asker.managed && is_harmless_when_managed(asker, want) => return Some(Basis::Free),
             _ if asker.policy == Policy::Open => return Some(Basis::OpenPolicy),
             (Topic::Site { site, .. }, Want::Page(_, Level::Read)) => &[Privilege::Read { site: Some(site.clone()) }],
             (Topic::Site { site, .. }, _) => &[Privilege::Act { site: Some(site.clone()) }],
@@ -261,6 +265,15 @@ impl Guard {
 pub fn paused() -> Error {
     Code::Paused
         .error("the person has paused all agents. Only they can resume, in the sctl app or the extension's popup")
+}
+
+fn is_harmless_when_managed(asker: &Asker, want: &Want) -> bool {
+    let is_free = |path: &PathBuf| asker.free_folder.as_ref().is_some_and(|folder| path.starts_with(folder));
+    match want {
+        Want::Files(paths, _) => paths.iter().all(is_free),
+        Want::Page(Place::File(path), _) => is_free(path),
+        _ => true,
+    }
 }
 
 /// The places that a want touches, and how. This is what rules apply to.

@@ -19,9 +19,6 @@ use crate::{
     socket::{self, MAX_CONTROL_MESSAGE, Socket},
 };
 
-/// Default tabs travel with every call, so those of agents long gone are dropped.
-const MAX_CURRENT: usize = 256;
-
 /// Calls the daemon. It connects at the first call, and again at the first call after a loss.
 pub struct Client {
     address: ListenAddress,
@@ -158,14 +155,7 @@ async fn pump(
                     let progress = calls.lock().get(&id).map(|call| call.progress.clone());
                     progress.inspect(|progress| progress(&message));
                 }
-                FromDaemon::Current(tab) => {
-                    let mut current = current.lock();
-                    current.retain(|known| (&known.browser, &known.agent) != (&tab.browser, &tab.agent));
-                    if current.len() == MAX_CURRENT {
-                        current.remove(0);
-                    }
-                    current.push(tab);
-                }
+                FromDaemon::Current(tab) => tab.remember_in(&mut current.lock()),
                 FromDaemon::Done { id, result } => {
                     if let Some(call) = calls.lock().remove(&id) {
                         let _ = call.done.send(result);

@@ -1,6 +1,9 @@
 use sctl_api::{Call, Reply, Result, TabId};
 use serde::{Deserialize, Serialize};
 
+/// Default tabs travel with every call, so those of agents long gone are dropped.
+const MAX_CURRENT: usize = 256;
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ToDaemon {
@@ -43,4 +46,15 @@ pub struct CurrentTab {
     pub chosen: bool,
     /// The `agentId` whose default it is.
     pub agent: Option<String>,
+}
+
+impl CurrentTab {
+    /// Replaces the one of the same browser and agent.
+    pub fn remember_in(self, current: &mut Vec<Self>) {
+        current.retain(|known| (&known.browser, &known.agent) != (&self.browser, &self.agent));
+        if current.len() == MAX_CURRENT {
+            current.remove(0);
+        }
+        current.push(self);
+    }
 }
