@@ -11,6 +11,16 @@ pub fn is_running(process: u32) -> bool {
     status.is_some_and(|status| !matches!(status, ProcessStatus::Zombie | ProcessStatus::Dead))
 }
 
+/// In seconds. With it, a pid names one process and no later one.
+pub fn start_time(process: u32) -> Option<u64> {
+    look_up(Pid::from_u32(process), ProcessRefreshKind::nothing(), Process::start_time)
+}
+
+pub fn command_line(process: u32) -> Option<String> {
+    let facts = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+    look_up(Pid::from_u32(process), facts, |process| process.cmd().join(" ".as_ref()).to_string_lossy().into())
+}
+
 /// The process that started this one. A shell's forks count as that shell, so that `$(sctl … | jq)` and
 /// `timeout 5 sctl …` have the same starter as a plain command.
 pub fn starter() -> Option<u32> {

@@ -7,8 +7,8 @@ use std::{
 
 use sctl_api::ops::desk::{Instance, InstanceStatus, InstanceTab};
 use sctl_store::{DataDir, private};
+use sctl_wire::process::{command_line, is_running, start_time};
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::{ManagedBrowser, process};
 
@@ -37,11 +37,11 @@ struct Process {
 
 impl Process {
     fn of(pid: u32) -> Self {
-        Self { pid, start_time: inspect(pid, sysinfo::Process::start_time).unwrap_or_default() }
+        Self { pid, start_time: start_time(pid).unwrap_or_default() }
     }
 
     fn is_alive(self) -> bool {
-        inspect(self.pid, sysinfo::Process::start_time) == Some(self.start_time)
+        is_running(self.pid) && start_time(self.pid) == Some(self.start_time)
     }
 }
 
@@ -133,16 +133,6 @@ fn is_ours(profile: &Path) -> bool {
     profile.file_name().is_some_and(|name| name.to_string_lossy().starts_with(process::PROFILE_PREFIX))
 }
 
-/// Chrome rewrites its command line as one string, so the switch is looked for inside each argument.
 fn runs_on(pid: u32, profile: &Path) -> bool {
-    let switch = format!("--user-data-dir={}", profile.display());
-    inspect(pid, |process| process.cmd().iter().any(|argument| argument.to_string_lossy().contains(&switch)))
-        == Some(true)
-}
-
-fn inspect<T>(pid: u32, look: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
-    system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(look)
+    command_line(pid).is_some_and(|line| line.contains(&format!("--user-data-dir={}", profile.display())))
 }
