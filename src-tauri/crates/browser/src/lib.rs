@@ -7,3 +7,4 @@ mod direct;
 pub mod managed;
 pub mod relay;
 pub mod tabs;
+pub mod targets;

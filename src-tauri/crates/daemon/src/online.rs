@@ -44,8 +44,11 @@ pub struct TabNotes {
 impl Online {
     pub fn new(hub: &Hub, id: String, relay: Relay) -> Self {
         let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
-        let options =
-            Options { next_ref: Arc::new(move || refs.next()), on_change: Arc::new(move || changes.announce()) };
+        let options = Options {
+            next_ref: Arc::new(move || refs.next()),
+            on_change: Arc::new(move || changes.announce()),
+            secrecy: hub.vault.secrecy(&id),
+        };
         Self {
             engine: Engine::new(Arc::new(relay.clone()), options),
             connected_at: clock::now_rfc3339(),

@@ -43,6 +43,7 @@ impl Core {
         let (address, policy) = (ListenAddress::default(), Some(Policy::Guarded));
         let hub =
             Arc::new(start::load(data_dir, address, Key::generate(), policy, None, Desk::standalone(launch)).await?);
+        hub.trust.follow(&hub.store).await?;
         let mut tasks = JoinSet::new();
         tasks.spawn(follow_the_person(hub.clone()));
         Ok(Self { hub, _tasks: tasks })
@@ -54,6 +55,7 @@ impl Core {
             session: sctl_wire::random_hex::<8>(),
             client: String::new(),
             agent: Agent::default(),
+reached_at: Default::default(),
         };
         Arc::new(Guest { hub: self.hub.clone(), visitor, current: Mutex::default() })
     }
@@ -110,7 +112,7 @@ impl Drop for Guest {
 async fn follow_the_person(hub: Arc<Hub>) {
     loop {
         tokio::time::sleep(FOLLOW_EVERY).await;
-        if let Err(cause) = hub.trust.reload().await {
+        if let Err(cause) = hub.trust.follow(&hub.store).await {
             tracing::error!("{cause}");
         }
     }

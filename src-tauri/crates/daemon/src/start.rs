@@ -22,6 +22,7 @@ use crate::{
     browsers::Browsers,
     claims::ClaimDesk,
     desk::Desk,
+    endpoints::{self, Endpoints},
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -31,6 +32,7 @@ use crate::{
     settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
     undo::Undos,
+    vault::{self, Vault},
 };
 
 pub struct Config {
@@ -93,8 +95,12 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person, Desk::default()).await?);
+        hub.load_scriptcats().await?;
+        hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
+        tasks.spawn(vault::watch(hub.clone()));
         tasks.spawn(listener::run(hub.clone(), listener));
+        tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
         tasks.spawn(presence::watch_work(hub.clone()));
         tasks.spawn(keep_house(hub.clone()));
@@ -128,25 +134,29 @@ pub(crate) async fn load(
     desk: Desk,
 ) -> Result<Hub, StoreError> {
     let store = Store::open(&data_dir)?;
-    let settings = Arc::new(Settings::load(&store, !desk.is_standalone()).await?);
+    // A daemon may be running on the same database.
+    let state = if desk.is_standalone() { Store::scratch()? } else { store.clone() };
+    let settings = Arc::new(Settings::load(&state).await?);
     let installation = settings.get(INSTALLATION).unwrap_or_else(sctl_wire::random_hex::<8>);
     settings.set(INSTALLATION, &installation).await?;
     if person.is_some() {
         settings.set(PERSON_IN_CHARGE, true).await?;
     }
     let changes = Changes::default();
-    let paired = if desk.is_standalone() { Vec::new() } else { store.browsers().await? };
     Ok(Hub {
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
-        browsers: Browsers::new(paired, changes.clone()),
+        browsers: Browsers::new(state.browsers().await?, changes.clone()),
+        endpoints: Endpoints::new(changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
-        trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
-        claims: ClaimDesk::load(store.clone(), changes.clone()).await,
+        trust: Trust::load(state.clone(), settings.clone(), changes.clone(), policy).await?,
+        claims: ClaimDesk::load(state.clone(), changes.clone()).await,
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
+        scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
+        vault: Vault::new(state, changes.clone()),
         data_dir,
         desk,
         address,

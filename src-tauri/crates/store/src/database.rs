@@ -69,7 +69,17 @@ impl Store {
             StoreError::Sqlite(cause) if is_damage(&cause) => StoreError::Damaged { file: file.clone(), cause },
             other => other,
         })?;
+        Self::on(connection, file)
+    }
 
+    /// In memory, for a process whose state must not replace the daemon's. It has no audit log to read.
+    pub fn scratch() -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        migrate(&mut connection)?;
+        Self::on(connection, PathBuf::new())
+    }
+
+    fn on(connection: Connection, file: PathBuf) -> Result<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let audit_changed = watch::Sender::new(());
         let changed = audit_changed.clone();

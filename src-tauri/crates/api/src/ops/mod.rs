@@ -5,10 +5,13 @@ pub mod claims;
 pub mod data;
 pub mod debug;
 pub mod desk;
+pub mod endpoint;
 pub mod flow;
 pub mod page;
+pub mod scripts;
 pub mod tabs;
 pub mod trust;
+pub mod vault;
 
 /// Declares an operation on the daemon itself that the command line has and MCP does not.
 macro_rules! command {

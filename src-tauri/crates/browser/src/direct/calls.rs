@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     Direct, Outcome, UNSUPPORTED,
-    targets::{Hold, TargetInfo},
+    targets::{Hold, Tab, TargetInfo},
 };
 use crate::cdp::{LinkError, Pending};
 
@@ -45,6 +45,10 @@ impl Direct {
         match function {
             "extension.isAllowedFileSchemeAccess" => Ok(true.into()),
             "frames.evict" => Ok(0.into()),
+            "debugger.getTargets" => {
+                let describe = |tab: &Tab| json!({"id": tab.target, "type": "page", "tabId": tab.id});
+                Ok(self.state.lock().targets.tabs.iter().map(describe).collect())
+            }
             "tabs.get" => self.describe(read(first)?).await,
             "tabs.query" => {
                 let fits =
@@ -130,6 +134,8 @@ impl Direct {
     /// Takes the parameters of `Target.createTarget`.
     pub async fn open(&self, params: Value) -> Outcome<TabId> {
         let in_front = params["background"] != true;
+        // The tab is not the doing of any input.
+        self.state.lock().targets.last_input = None;
         let created: TargetInfo = self.browser("Target.createTarget", params).await?;
         let tab = self.until(|targets| targets.of_target(&created.target_id).map(|tab| tab.id)).await?;
         if in_front {

@@ -25,7 +25,7 @@ pub struct Targets {
     sessions: HashMap<String, (TabId, Option<String>)>,
     /// Rises with each activation.
     clock: u64,
-    last_input: Option<TabId>,
+    pub last_input: Option<TabId>,
     downloads: HashMap<String, (u32, String)>,
     last_download: u32,
 }
@@ -196,7 +196,7 @@ impl Targets {
             shown_at,
             hold: Hold::None,
         });
-        // A middle click names no opener. The page engine heeds this only while its page is opening a window.
+        // A tab from a middle click names no opener.
         let opened = opener.or(self.last_input).map(|opener_tab_id| BrowserEvent::TabOpened { tab_id, opener_tab_id });
         opened.into_iter().chain([BrowserEvent::TabActivated]).collect()
     }

@@ -37,7 +37,7 @@ impl Area {
 /// As near as can be told before the browser runs.
 pub fn switches(headed: bool) -> Vec<String> {
     if !headed {
-        return vec![format!("--window-size={},{}", HEADLESS.0, HEADLESS.1)];
+        return vec![format!("--window-size={},{}", HEADLESS.0, HEADLESS.1), "--screen-info={1920x1080}".into()];
     }
     let Area { x, y, width, height } = Area::given().unwrap_or(FALLBACK).left_half();
     vec![format!("--window-position={x},{y}"), format!("--window-size={width},{height}")]

@@ -3,19 +3,16 @@
 use std::sync::Arc;
 
 use sctl_api::{Code, Result, ops::desk::InstanceTab};
-use sctl_browser::{
-    managed::{
-        Launch, ManagedBrowser,
-        instances::{self, Record},
-    },
-    relay::Notice,
+use sctl_browser::managed::{
+    Launch, ManagedBrowser,
+    instances::{self, Record},
 };
 use sctl_guard::Place;
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Managed;
-use crate::{clock, hub::Hub, online::Online};
+use crate::{clock, extension, hub::Hub, online::Online};
 
 /// Dropping it closes the browser.
 pub struct Running {
@@ -63,8 +60,7 @@ async fn keep(
     loop {
         tokio::select! {
             notice = browser.notice() => match notice {
-                Some(Notice::TabRemoved(tab)) => online.tab_closed(tab),
-                Some(_) => {}
+                Some(notice) => extension::on_notice(&hub, &online, notice),
                 None => break,
             },
             Ok(()) = changes.changed() => {
@@ -82,6 +78,7 @@ async fn keep(
     let gone = Code::OperationExpired.error("the browser closed before the person answered; try again");
     hub.trust.void(|waiting| waiting.question.asker.browser == online.id, &gone);
     browser.close().await;
+    hub.vault.browser_ended(&online.id);
     unwanted.cancelled().await;
     record.closed = true;
     save(&hub, &record);

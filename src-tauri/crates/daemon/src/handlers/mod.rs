@@ -5,7 +5,10 @@ mod claims;
 mod data;
 mod debug;
 mod desk;
+mod endpoint;
 mod page;
+mod protected;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -39,7 +42,10 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         data::handlers(),
         debug::handlers(),
         desk::handlers(),
+        endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];

@@ -109,10 +109,13 @@ impl Trust {
     }
 
     /// Takes over what the person has decided in another process.
-    pub async fn reload(&self) -> Result<()> {
-        let (rules, grants) = (self.store.rules().await?, self.store.grants().await?);
+    pub async fn follow(&self, theirs: &Store) -> Result<(), StoreError> {
+        let (rules, grants) = (theirs.rules().await?, theirs.grants().await?);
         self.change(|state| (state.guard.rules, state.guard.grants) = (rules, grants));
-        self.set_paused(Settings::load(&self.store, false).await?.is_on(PAUSED)).await
+        let paused = Settings::load(theirs).await?.is_on(PAUSED);
+        self.change(|state| state.guard.paused = paused);
+        self.paused.send_replace(paused);
+        Ok(())
     }
 
     /// A guard that knows only the rules that hold for this client now.
