@@ -77,6 +77,8 @@ export const tools = ({ tabId, url }) => ({
   local: [
     ["browsers_list", {}],
     ["browser_status", {}],
+    // It would change the default browser, so tests/desk tries it against Pause.
+    ["browser_open", {}],
     ["browser_close", {}],
     ["browser_reap", {}],
     ["cdp_close", {}],

@@ -55,7 +55,7 @@ impl Core {
             session: sctl_wire::random_hex::<8>(),
             client: String::new(),
             agent: Agent::default(),
-reached_at: Default::default(),
+            reached_at: Default::default(),
         };
         Arc::new(Guest { hub: self.hub.clone(), visitor, current: Mutex::default() })
     }
