@@ -76,6 +76,11 @@ export const tools = ({ tabId, url }) => ({
   ],
   local: [
     ["browsers_list", {}],
+    ["browser_status", {}],
+    // It would change the default browser, so tests/desk tries it against Pause.
+    ["browser_open", {}],
+    ["browser_close", {}],
+    ["browser_reap", {}],
     ["cdp_close", {}],
     ["tabs_release", { mine: true }],
   ],

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, thread, time::Duration};
 
-use rusqlite::{Connection, OpenFlags, Row, Transaction, types::Type};
+use rusqlite::{Connection, OpenFlags, Row, Transaction, TransactionBehavior, types::Type};
 use sctl_api::state::AuditRow;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -76,9 +76,23 @@ impl Store {
         private::create_dir(data_dir.path())?;
         // SQLite gives its side files the permissions of this one.
         private::open(&file)?;
+        // `sctl run` and a standalone server open the same database, and several may start at once.
+        let opening = private::open(&data_dir.path().join("database.lock"))?;
+        opening.lock()?;
         let mut connection = Connection::open(&file)?;
+        connection.set_transaction_behavior(TransactionBehavior::Immediate);
         migrate(&mut connection)?;
+        Self::on(connection, file)
+    }
 
+    /// In memory, for a process whose state must not replace the daemon's. It has no audit log to read.
+    pub fn scratch() -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        migrate(&mut connection)?;
+        Self::on(connection, PathBuf::new())
+    }
+
+    fn on(connection: Connection, file: PathBuf) -> Result<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let audit_changed = watch::Sender::new(());
         let audit_trouble = Trouble::default();

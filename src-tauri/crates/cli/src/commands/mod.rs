@@ -9,6 +9,7 @@ mod connect;
 mod data;
 mod debug;
 mod doctor;
+mod mcp;
 mod on_tab;
 mod page;
 mod program;
@@ -21,7 +22,7 @@ mod vault;
 
 use clap::Subcommand;
 use data::Noun;
-use sctl_mcp::{GlobalFlags, McpFlags};
+use sctl_mcp::GlobalFlags;
 
 use crate::{
     failure::{Failure, Outcome},
@@ -36,7 +37,7 @@ pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),
     /// Serve MCP on stdio, for an AI client
-    Mcp(McpFlags),
+    Mcp(mcp::Mcp),
     /// Pair a browser or ScriptCat
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
@@ -107,7 +108,7 @@ impl Command {
         }
         match self {
             Self::Serve(serve) => serve.run(global),
-            Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
+            Self::Mcp(mcp) => mcp.run(global),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
             Self::Doctor => doctor::run(&session()?),

@@ -6,7 +6,11 @@ use sctl_guard::{Asker, Verdict, Want};
 use crate::{hub::Hub, online::Online};
 
 /// Both creating an endpoint and connecting to one pass here. A connecting client already counts as connected.
-pub fn admit(hub: &Hub, _browser: &Online) -> Result<()> {
+pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
+    if browser.managed.is_some() {
+        return Err(sctl_api::Code::Unsupported
+            .error("an endpoint is for a paired browser; a CDP client can launch a blank one itself"));
+    }
     if hub.trust.is_paused() {
         return Err(sctl_guard::paused());
     }

@@ -4,6 +4,7 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod endpoint;
 mod page;
 mod protected;
@@ -40,6 +41,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        desk::handlers(),
         endpoint::handlers(),
         page::handlers(),
         scripts::handlers(),

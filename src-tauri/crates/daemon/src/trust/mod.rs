@@ -55,7 +55,8 @@ impl State {
     }
 
     fn judge(&mut self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
-        let asker = Asker { policy: self.policy_of(&asker.browser), ..asker.clone() };
+        let policy = if asker.managed { self.policy } else { self.policy_of(&asker.browser) };
+        let asker = Asker { policy, ..asker.clone() };
         let mut verdict = self.guard.judge(&asker, wants, passes, clock::now());
         match &mut verdict {
             Verdict::Run(permit) => self.has_unsaved_uses |= permit.basis() >= Basis::Grant,
@@ -105,6 +106,16 @@ impl Trust {
     /// The policy is filled in here, so that a change holds for calls that are already running.
     pub fn judge(&self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
         self.state.lock().judge(asker, wants, passes)
+    }
+
+    /// Takes over what the person has decided in another process.
+    pub async fn follow(&self, theirs: &Store) -> Result<(), StoreError> {
+        let (rules, grants) = (theirs.rules().await?, theirs.grants().await?);
+        self.change(|state| (state.guard.rules, state.guard.grants) = (rules, grants));
+        let paused = Settings::load(theirs).await?.is_on(PAUSED);
+        self.change(|state| state.guard.paused = paused);
+        self.paused.send_replace(paused);
+        Ok(())
     }
 
     /// A guard that knows only the rules that hold for this client now.
