@@ -13,6 +13,7 @@ export const PAGE = `<title>${SECRET}</title><p>${SECRET}</p>
   </script>`;
 
 const button = { selector: "#button" };
+const uuid = "00000000-0000-4000-8000-000000000000";
 
 /** `reads` and `acts` are tried on a tab that shows the page, `opens` on its URL; `lists` name no site. */
 export const tools = ({ tabId, url }) => ({
@@ -60,6 +61,19 @@ export const tools = ({ tabId, url }) => ({
     ["page_detach", { tabId }],
     ["cdp_endpoint", {}],
   ],
+  // No site's rule stops these. tests/scriptcat runs them.
+  scripts: [
+    ["scripts_list", {}],
+    ["scripts_metadata_get", { uuid }],
+    ["scripts_source_get", { uuid }],
+    ["scripts_source_grep", { uuid, query: "a" }],
+    ["scripts_install_request", { url: "http://scripts.test/a.user.js" }],
+    ["scripts_edit_request", { uuid, edits: [{ oldText: "a", newText: "b" }] }],
+    ["scripts_toggle_request", { uuid, enable: true }],
+    ["scripts_delete_request", { uuid }],
+    ["scripts_run", { uuid }],
+    ["scripts_logs", { uuid }],
+  ],
   local: [
     ["browsers_list", {}],
     ["cdp_close", {}],
@@ -74,12 +88,30 @@ export const commands = ({ site, browser }) => ({
   cdp_status: {},
   claims: {},
   claims_reset: {},
+  scriptcats_list: {},
+  scriptcats_forget: { scriptcat: "none" },
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },
   pause: {},
   resume: {},
   connect: {},
+  vault_fill: {
+    origins: ["https://a.test"],
+    element: "#field",
+    field: "username",
+    value: "x",
+    targetId: "no-such-tab",
+  },
+  vault_entry: {
+    origin: "https://a.test",
+    fields: [{ field: "password", selector: "#field", value: "x" }],
+    submit: "#button",
+    deadline: 0,
+    requestId: "0123456789abcdef",
+    targetId: "no-such-tab",
+  },
+  vault_recover: { browser, targetId: "no-such-tab", origin: "https://a.test" },
   browsers_forget: { browser },
   connect_accept: {},
 });

@@ -20,10 +20,12 @@ use crate::{
     pairing::PairingDesk,
     presence::Presence,
     refs::Refs,
+    scriptcat::ScriptCats,
     security::SecurityLog,
     settings::{RETENTION_DAYS, Settings},
     trust::Trust,
     undo::Undos,
+    vault::Vault,
 };
 
 const DEFAULT_RETENTION_DAYS: u32 = 90;
@@ -41,6 +43,7 @@ pub struct Hub {
     pub changes: Changes,
     pub browsers: Browsers,
     pub endpoints: Endpoints,
+    pub scriptcats: ScriptCats,
     pub pairing: PairingDesk,
     pub trust: Trust,
     pub claims: ClaimDesk,
@@ -48,6 +51,7 @@ pub struct Hub {
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
     pub undos: Undos,
+    pub vault: Vault,
 }
 
 /// Tells subscribers that the daemon's state would look different.

@@ -17,11 +17,13 @@ mod pipeline;
 mod presence;
 mod refs;
 mod screen;
+mod scriptcat;
 mod security;
 mod settings;
 mod start;
 mod trust;
 mod undo;
+mod vault;
 
 pub use console::Console;
 pub use logging::init_logging;

@@ -31,6 +31,7 @@ use crate::{
     settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
     undo::Undos,
+    vault::{self, Vault},
 };
 
 pub struct Config {
@@ -93,7 +94,10 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        hub.load_scriptcats().await?;
+        hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
+        tasks.spawn(vault::watch(hub.clone()));
         tasks.spawn(listener::run(hub.clone(), listener));
         tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
@@ -145,8 +149,10 @@ async fn load(
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
+        scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
+        vault: Vault::new(store.clone(), changes.clone()),
         data_dir,
         address,
         token,

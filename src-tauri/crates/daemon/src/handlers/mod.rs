@@ -6,6 +6,8 @@ mod data;
 mod debug;
 mod endpoint;
 mod page;
+mod protected;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -40,6 +42,8 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];
