@@ -26,6 +26,15 @@ export type CallCommand = { call: string; args?: unknown[]; take?: number; field
 
 export type Command = ({ id: number } & (CdpCommand | CallCommand)) | { state: DaemonState };
 
+/** What is reported only while a script is connected to the CDP endpoint. */
+export type News =
+  | { kind: "tabChanged"; tabId: number; url: string; title: string }
+  | { kind: "tabSpawned"; tabId: number; openerTabId: number; url: string }
+  | { kind: "tabGone"; tabId: number }
+  | { kind: "frameLoaded"; tabId: number; url: string }
+  | { kind: "downloadBegan"; id: number; url: string }
+  | { kind: "downloadEnded"; id: number; firstUrl: string; path?: string; bytes: number };
+
 export type Message =
   | { id: number; result: unknown }
   | { id: number; error: string }
@@ -37,6 +46,7 @@ export type Message =
   | { event: "tabRemoved"; tabId: number }
   | { event: "tabReplaced"; tabId: number; formerTabId: number }
   | { event: "download"; downloadId: number; url: string; filename: string }
+  | { event: "news"; news: News }
   | { event: "answer"; promptId: number; answer: Answer }
   | { event: "pause"; paused: boolean }
   | { event: "alive" };

@@ -2,6 +2,7 @@
 import type { CallCommand } from "../protocol.ts";
 import type { Debuggees } from "./debuggees.ts";
 import { evictForeignFrames } from "./foreign-frames.ts";
+import { describeBrowser, listTargets } from "./lending.ts";
 import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
 import { trimList } from "./trim.ts";
 
@@ -21,6 +22,7 @@ const PASSED_ON = {
   sessions: ["getRecentlyClosed", "restore"],
   tabGroups: ["query", "get", "update"],
   tabs: ["query", "get", "create", "update", "remove", "move", "reload", "duplicate", "group", "ungroup"],
+  webNavigation: ["getAllFrames"],
   windows: ["getAll", "get", "getLastFocused", "create", "update", "remove"],
 } satisfies { [Api in keyof typeof chrome]?: (keyof (typeof chrome)[Api])[] };
 
@@ -37,6 +39,9 @@ export class Calls {
       ["debugger.attach", ({ tabId }: { tabId: number }) => debuggees.attach(tabId)],
       ["debugger.detach", ({ tabId }: { tabId: number }) => debuggees.detach(tabId)],
       ["frames.evict", evictForeignFrames],
+      ["lending.set", (lent: boolean) => void Object.assign(debuggees, { lent })],
+      ["lending.targets", listTargets],
+      ["lending.version", describeBrowser],
     ]);
     for (const [api, names] of Object.entries(PASSED_ON)) {
       for (const name of names) {

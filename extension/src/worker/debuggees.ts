@@ -9,6 +9,8 @@ const IDLE_MS = 10 * 60_000;
 const LOADING = new Set(["Page.navigate", "Target.createTarget", "Network.loadNetworkResource"]);
 
 export class Debuggees {
+  /** To a script on the CDP endpoint, which gets events whole and keeps its tabs however idle. */
+  lent = false;
   readonly #tell: (message: Message) => void;
   /** When each attached tab last got a command. */
   readonly #lastUsed = new Map<number, number>();
@@ -18,7 +20,7 @@ export class Debuggees {
   constructor(tell: (message: Message) => void) {
     this.#tell = tell;
     chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params = {}) => {
-      if (tabId !== undefined && this.has(tabId) && trimEvent(method, params))
+      if (tabId !== undefined && this.has(tabId) && (this.lent || trimEvent(method, params)))
         tell({ tabId, sessionId, method, params });
     });
     chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
@@ -68,6 +70,7 @@ export class Debuggees {
 
   /** Asks Chrome which tabs are attached, so it also frees those that an earlier worker left behind. */
   async releaseAll(): Promise<void> {
+    this.lent = false;
     await Promise.all(this.#attaching.values());
     const targets = await chrome.debugger.getTargets();
     const attached = targets.flatMap(({ attached, tabId }) => (attached && tabId !== undefined ? [tabId] : []));
@@ -76,6 +79,7 @@ export class Debuggees {
   }
 
   releaseIdle(): void {
+    if (this.lent) return;
     for (const [tabId, lastUsed] of this.#lastUsed) {
       if (Date.now() - lastUsed >= IDLE_MS) this.#abandon(tabId, "idle");
     }

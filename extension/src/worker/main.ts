@@ -5,6 +5,7 @@ import { ApprovalWindow } from "./approval-window.ts";
 import { Calls } from "./calls.ts";
 import { Debuggees } from "./debuggees.ts";
 import { reportBrowserEvents } from "./events.ts";
+import { reportWhileLent } from "./lending.ts";
 import { Link } from "./link.ts";
 import { loadSettings } from "./settings.ts";
 import type { Socket } from "./socket.ts";
@@ -20,6 +21,7 @@ const calls = new Calls(debuggees);
 const approval = new ApprovalWindow((promptId, answer) => tell({ event: "answer", promptId, answer }));
 const toolbar = new Toolbar();
 reportBrowserEvents(debuggees, tell);
+reportWhileLent(debuggees, tell);
 
 // Only our own pages can connect: there is no content script, and nothing listens for other extensions.
 chrome.runtime.onConnect.addListener((port) => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use sctl_api::TabId;
-use serde_json::{Value, value::RawValue};
+use serde_json::{Value, json, value::RawValue};
 
 /// A way to debug the tabs of one browser.
 ///
@@ -26,6 +26,14 @@ pub trait Link: Send + Sync {
     /// Removes the frames that other extensions have put in a tab, and counts them. While there is one, Chrome lets no
     /// extension debug the tab.
     fn evict_foreign_frames(&self, tab: TabId) -> Pending;
+}
+
+/// Chrome's words for a tab that holds a frame of another extension.
+pub const FOREIGN_FRAME: &str = "URL of different extension";
+
+/// For `Page.startScreencast`. Chrome slows a background tab to one frame a second, but not while a screencast runs.
+pub fn tiny_screencast() -> Value {
+    json!({"format": "jpeg", "quality": 0, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000})
 }
 
 /// The result of a command, as unparsed JSON.

@@ -35,6 +35,7 @@ impl Console {
         let browsers = hub.browsers.list().into_iter().map(|(info, online)| BrowserView {
             policy: hub.trust.policy_of(&info.id),
             tabs: online.as_deref().map(|online| worked_tabs(hub, online)).unwrap_or_default(),
+            endpoint: hub.endpoints.view(&info.id),
             info,
         });
         Overview {

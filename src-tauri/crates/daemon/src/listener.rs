@@ -25,19 +25,27 @@ use tokio::{
 };
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
-use crate::{control, extension, hub::Hub, security::Incident};
+use crate::{
+    control,
+    endpoints::{Visit, door},
+    extension,
+    hub::Hub,
+    security::Incident,
+};
 
 const MAX_STRANGERS: usize = 64;
 const EXTENSION_SCHEMES: [&str; 3] = ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
 
 enum Door {
     Control,
+    Cdp(Box<Visit>),
     Extension { origin: Option<String> },
 }
 
 enum Guest {
     Control(Box<(Socket, Visitor)>),
     Extension(Box<extension::Arrival>),
+    Cdp(Box<Visit>, Box<Socket>),
 }
 
 pub async fn run(hub: Arc<Hub>, listener: TcpListener) {
@@ -75,6 +83,7 @@ async fn connection(hub: Arc<Hub>, stream: TcpStream, evicted: oneshot::Receiver
     match guest {
         Some(Guest::Control(guest)) => control::serve(&hub, guest.0, guest.1).await,
         Some(Guest::Extension(arrival)) => extension::serve(&hub, *arrival).await,
+        Some(Guest::Cdp(visit, socket)) => visit.serve(*socket).await,
         None => {}
     }
 }
@@ -92,6 +101,7 @@ async fn authenticate(hub: &Arc<Hub>, stream: TcpStream) -> Option<Guest> {
         Door::Extension { origin } => {
             Some(Guest::Extension(extension::authenticate(hub, socket, origin).await?.into()))
         }
+        Door::Cdp(visit) => Some(Guest::Cdp(visit, socket.into())),
         Door::Control => {
             let guest = sctl_wire::control::admit(socket, &hub.token).await.ok()?;
             if guest.is_none() {
@@ -103,14 +113,20 @@ async fn authenticate(hub: &Arc<Hub>, stream: TcpStream) -> Option<Guest> {
 }
 
 async fn respond(
-    hub: &Hub,
+    hub: &Arc<Hub>,
     request: Request<Incoming>,
     upgrade: &Mutex<Option<(Door, OnUpgrade)>>,
 ) -> Response<String> {
     let is_control = request.uri().path() == sctl_wire::control::PATH;
-    if let Err(reason) = check(request.headers(), is_control) {
+    let is_cdp = request.uri().path().starts_with(door::PATH);
+    if let Err(reason) = check(request.headers(), is_control || is_cdp) {
         hub.report(Incident::OriginRejected, None, &reason).await;
         return refusal(StatusCode::FORBIDDEN);
+    }
+    if is_cdp {
+        let (response, visit) = door::respond(hub, &request).await;
+        *upgrade.lock() = visit.map(|visit| (Door::Cdp(visit.into()), hyper::upgrade::on(request)));
+        return response;
     }
     let door = match request.uri().path() {
         "/" => Door::Extension { origin: origin(request.headers()) },
@@ -125,14 +141,14 @@ async fn respond(
 }
 
 /// A web page reaches loopback under its own origin, or under its own host name by DNS rebinding.
-fn check(headers: &HeaderMap, is_control: bool) -> Result<(), String> {
+fn check(headers: &HeaderMap, for_programs: bool) -> Result<(), String> {
     let authority = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let host = authority.as_ref().map_or("", Authority::host);
     if !host.eq_ignore_ascii_case("localhost") && host.trim_matches(['[', ']']).parse::<IpAddr>().is_err() {
         return Err(format!("the host name “{}” is not this computer's", text::label(host, 80)));
     }
     match origin(headers) {
-        Some(origin) if is_control || !EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme)) => {
+        Some(origin) if for_programs || !EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme)) => {
             Err(format!("it came from the page “{}”", text::label(&origin, 80)))
         }
         _ => Ok(()),
@@ -143,7 +159,7 @@ fn origin(headers: &HeaderMap) -> Option<String> {
     headers.get(header::ORIGIN).map(|origin| String::from_utf8_lossy(origin.as_bytes()).into_owned())
 }
 
-fn refusal(status: StatusCode) -> Response<String> {
+pub fn refusal(status: StatusCode) -> Response<String> {
     let mut response = Response::new(String::new());
     *response.status_mut() = status;
     response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));

@@ -50,7 +50,7 @@ pub struct Hold {
     lasts: DropGuard,
 }
 
-/// Chrome slows a background tab to one frame a second, but not while a screencast runs.
+/// Ours only keeps the tab rendering.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screencast {
     Off,
@@ -215,7 +215,9 @@ impl Bridge {
         if documents.any(|document| state.forbids(&document.url))
             || [&info.url[..]].into_iter().chain(origin).any(|url| !state.reaches(&Place::of_url(url)))
         {
-            return Err(Fault::failed("the tab shows, embeds or can go back to a page that is out of this client's reach"));
+            return Err(Fault::failed(
+                "the tab shows, embeds or can go back to a page that is out of this client's reach",
+            ));
         }
         Ok(info)
     }

@@ -18,9 +18,7 @@ use sctl_guard::{Guard, Place, RawCdp};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    Tally, Warden, activity::Activity, downloads::Downloads, outbox::Outbox, sessions::Session, targets::Tab,
-};
+use crate::{Tally, Warden, activity::Activity, downloads::Downloads, outbox::Outbox, sessions::Session, targets::Tab};
 
 /// A browser that takes longer lets go by itself once it loses the daemon, or its tabs sit idle.
 const RELEASE_WITHIN: Duration = Duration::from_secs(2);
@@ -101,14 +99,14 @@ impl Bridge {
     }
 
     /// Lets go of every tab, and closes none.
-    pub async fn end(&self) {
+    pub fn end(&self) -> impl Future<Output = ()> + use<> {
         let released = {
             let state = &mut *self.lock();
             state.ended.cancel();
             let held = std::mem::take(&mut state.tabs).into_iter().filter(|(_, tab)| tab.hold.is_some());
             join_all(held.map(|(id, _)| state.relay.detach(id)).chain([state.relay.take_back()]))
         };
-        let _ = tokio::time::timeout(RELEASE_WITHIN, released).await;
+        async { drop(tokio::time::timeout(RELEASE_WITHIN, released).await) }
     }
 
     /// Applies the rules anew, if they have changed.

@@ -1,12 +1,18 @@
 //! The client's socket, from its first message to its close code.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
-use futures_util::{Stream, StreamExt};
+use futures_util::{
+    SinkExt, Stream, StreamExt,
+    future::{maybe_done, poll_immediate},
+};
 use sctl_wire::socket::{self, CLOSE_GOING_AWAY, CLOSE_TRY_LATER, Socket, SocketError};
 use serde_json::json;
-use tokio::{sync::mpsc, time::MissedTickBehavior};
-use tokio_tungstenite::tungstenite::{self, Message, Utf8Bytes};
+use tokio::{
+    sync::mpsc,
+    time::{MissedTickBehavior, timeout},
+};
+use tokio_tungstenite::tungstenite::{self, Message, Utf8Bytes, protocol::CloseFrame};
 
 use crate::{
     Bridge,
@@ -16,7 +22,8 @@ use crate::{
 
 /// How many commands are read ahead of one that waits for the person. Reading on is how a client's leaving is noticed.
 const READ_AHEAD: usize = 64;
-const LAST_WORDS_WITHIN: Duration = Duration::from_secs(1);
+/// A client that has fallen behind must first read all that came before.
+const GOODBYE_WITHIN: Duration = Duration::from_secs(30);
 
 /// A close code and its reason.
 type Parting = (u16, &'static str);
@@ -25,8 +32,8 @@ const LEFT: Parting = (1000, "");
 const NOT_CDP: Parting = (1003, "a message was not a CDP request");
 
 impl Bridge {
-    /// Serves the client until it leaves or `dropped` gives a reason to drop it, and ends the bridge. The client
-    /// hears of the end only after `freed`, so that it can connect again at once.
+    /// Serves the client until it leaves or `dropped` gives a reason to drop it, and ends the bridge. A client
+    /// that leaves by itself hears of the end only after `freed`, so that it can connect again at once.
     pub async fn serve(&self, socket: Socket, dropped: impl Future<Output = &'static str>, freed: impl FnOnce()) {
         let outbox = self.lock().outbox.clone();
         let (mut sink, mut frames) = socket.split();
@@ -41,11 +48,20 @@ impl Bridge {
             () = self.keep_time() => LEFT,
         };
         self.end().await;
-        freed();
-        let _ = tokio::time::timeout(LAST_WORDS_WITHIN, outbox.write(&mut sink)).await;
-        if let Ok(socket) = sink.reunite(frames) {
-            socket::part(socket, code, reason).await;
+        let mut goodbye = pin!(maybe_done(timeout(GOODBYE_WITHIN, async {
+            outbox.write(&mut sink).await;
+            // If the client has closed first, flushing sends the answer to that.
+            let _ = sink.send(Message::Close(Some(CloseFrame { code: code.into(), reason: reason.into() }))).await;
+            let _ = sink.flush().await;
+            // Closing with input unread would reset the connection, and the close code could be lost.
+            while let Some(Ok(_)) = frames.next().await {}
+        })));
+        if code == CLOSE_GOING_AWAY {
+            // A daemon that is stopping waits only for `freed`.
+            poll_immediate(&mut goodbye).await;
         }
+        freed();
+        goodbye.await;
     }
 
     async fn obey(&self, mut unread: mpsc::Receiver<Utf8Bytes>) -> Parting {

@@ -139,8 +139,10 @@ impl State {
 
     pub fn on_download_ended(&mut self, ended: DownloadEnd) {
         let running = &mut self.downloads.running;
-        let download = running.iter().position(|download| download.id == Some(ended.id)).and_then(|at| running.remove(at));
-        let Some((tab, begun)) = download.and_then(|download| download.begun.or_else(|| self.begin_late(download.url, &ended)))
+        let download =
+            running.iter().position(|download| download.id == Some(ended.id)).and_then(|at| running.remove(at));
+        let Some((tab, begun)) =
+            download.and_then(|download| download.begun.or_else(|| self.begin_late(download.url, &ended)))
         else {
             return;
         };
@@ -224,7 +226,9 @@ async fn copy(from: &Path, to: &Path) -> io::Result<PathBuf> {
             }
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
                 let stem = to.file_stem().unwrap_or_default().display();
-                path = to.with_file_name(format!("{stem} ({number})")).with_added_extension(to.extension().unwrap_or_default());
+                path = to
+                    .with_file_name(format!("{stem} ({number})"))
+                    .with_added_extension(to.extension().unwrap_or_default());
             }
             Err(cause) => return Err(cause),
         }

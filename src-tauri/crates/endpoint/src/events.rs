@@ -56,7 +56,9 @@ impl State {
         let text = params.get();
         let passes = match method {
             "Target.attachedToTarget" => return Ok(self.on_child(tab, child, serde_json::from_str(text)?, params)),
-            "Target.detachedFromTarget" => return Ok(self.end_session(&serde_json::from_str::<Child>(text)?.session_id)),
+            "Target.detachedFromTarget" => {
+                return Ok(self.end_session(&serde_json::from_str::<Child>(text)?.session_id));
+            }
             "Fetch.requestPaused" | "Fetch.authRequired" => {
                 return Ok(self.on_paused(tab, child, method, serde_json::from_str(text)?, params));
             }
@@ -79,7 +81,8 @@ impl State {
     fn on_child(&mut self, tab: TabId, above: Option<&str>, child: Child, params: &RawValue) {
         let Child { session_id: id, target_info: Some(info) } = child else { return };
         let parent = self.hearers(tab, above, "Target").next().map(str::to_owned);
-        let Some(parent) = parent.filter(|_| !self.forbids(&info.url) && !info.url.starts_with("chrome-extension:")) else {
+        let Some(parent) = parent.filter(|_| !self.forbids(&info.url) && !info.url.starts_with("chrome-extension:"))
+        else {
             self.post(tab, Some(&id), "Runtime.runIfWaitingForDebugger", json!({}));
             return self.post(tab, above, "Target.detachFromTarget", json!({"sessionId": id}));
         };

@@ -33,7 +33,9 @@ impl Bridge {
                 }
                 if let Some(url) = send.loads() {
                     let url = self.may_load(url).await?;
-                    if send.method == "Page.navigate" && self.lock().navigate_specially(tab, &command.to, &send, &url)? {
+                    if send.method == "Page.navigate"
+                        && self.lock().navigate_specially(tab, &command.to, &send, &url)?
+                    {
                         return Ok(());
                     }
                     // Spelled so that the browser reads it as the guard did.

@@ -133,7 +133,9 @@ pub fn reply(to: &ReplyTo, outcome: Outcome<&RawValue>) -> String {
     let id = to.id;
     let session = session_member(to.session.as_deref());
     match outcome {
-        Ok(result) if result.get().len() > MAX_MESSAGE => reply(to, Err(Fault::too_large("result", result.get().len()))),
+        Ok(result) if result.get().len() > MAX_MESSAGE => {
+            reply(to, Err(Fault::too_large("result", result.get().len())))
+        }
         Ok(result) => format!(r#"{{"id":{id},"result":{result}{session}}}"#),
         Err(fault) => format!(r#"{{"id":{id},"error":{}{session}}}"#, raw(&fault)),
     }

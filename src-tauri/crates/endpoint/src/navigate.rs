@@ -14,7 +14,8 @@ use crate::{
 impl Bridge {
     pub(crate) async fn may_load(&self, url: &str) -> Outcome<Url> {
         // It begins with Chrome's own words, which clients know.
-        let invalid = |error: sctl_api::Error| Fault::failed(format!("Cannot navigate to invalid URL: {}", error.message));
+        let invalid =
+            |error: sctl_api::Error| Fault::failed(format!("Cannot navigate to invalid URL: {}", error.message));
         let url = sctl_guard::url_to_open(url).map_err(invalid)?;
         self.lock().filter().address(url.as_str())?;
         if let Place::File(path) = Place::of_url(url.as_str()) {
@@ -32,7 +33,9 @@ impl Bridge {
         )?;
         let expression = format!("location.assign({})", json!(url.as_str()));
         // The document may be gone before it has answered.
-        drop(ask("Runtime.evaluate", json!({"expression": expression, "contextId": world["executionContextId"]})).await);
+        drop(
+            ask("Runtime.evaluate", json!({"expression": expression, "contextId": world["executionContextId"]})).await,
+        );
         // Chrome holds this back until the navigation has ended.
         let after = ask("Page.getFrameTree", json!({})).await?;
         Ok(match loader_of(&after["frameTree"], &frame) {

@@ -61,7 +61,9 @@ mod tests {
             [b'*', rest @ ..] => (0..=url.len()).any(|taken| fits_slowly(rest, &url[taken..])),
             [b'?', rest @ ..] => (0..=url.len().min(1)).any(|taken| fits_slowly(rest, &url[taken..])),
             [b'\\'] => false,
-            [b'\\', letter, rest @ ..] | [letter, rest @ ..] => url.first() == Some(letter) && fits_slowly(rest, &url[1..]),
+            [b'\\', letter, rest @ ..] | [letter, rest @ ..] => {
+                url.first() == Some(letter) && fits_slowly(rest, &url[1..])
+            }
         }
     }
 

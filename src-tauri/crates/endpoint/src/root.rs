@@ -99,9 +99,8 @@ impl Bridge {
                 let _ = timeout(ATTACH_WITHIN, join_all(attaching)).await;
                 outbox.reply(&command.to, Ok(json!({})));
             }),
-            Step::Later => {
-                state.spawn(|bridge| async move { outbox.reply(&command.to, bridge.answer(&command, given, tab).await) })
-            }
+            Step::Later => state
+                .spawn(|bridge| async move { outbox.reply(&command.to, bridge.answer(&command, given, tab).await) }),
         }
         Ok(())
     }

@@ -52,10 +52,23 @@ impl RawCdp<'_> {
         }
     }
 
-    /// Takes out of a result what belongs to a site with a rule.
+    /// Takes out of a result or an event what belongs to a site with a rule.
     pub fn redact(&self, method: &str, result: &mut Value) {
         if let Some(cookies) = result.get_mut("cookies").and_then(Value::as_array_mut) {
             cookies.retain(|cookie| self.over_cookie(cookie["domain"].as_str().unwrap_or_default()).is_none());
+        }
+        // A cookie of a whole domain also travels to the hosts there that have no rule.
+        for (list, header) in [("associatedCookies", "cookie"), ("blockedCookies", "set-cookie")] {
+            let is_ruled =
+                |sent: &Value| sent["cookie"]["domain"].as_str().is_some_and(|at| self.over_cookie(at).is_some());
+            if let Some(cookies) =
+                result.get_mut(list).and_then(Value::as_array_mut).filter(|all| all.iter().any(is_ruled))
+            {
+                cookies.retain(|sent| !is_ruled(sent));
+                if let Some(headers) = result["headers"].as_object_mut() {
+                    headers.retain(|name, _| !name.eq_ignore_ascii_case(header));
+                }
+            }
         }
         if method == "Page.getNavigationHistory" {
             // An entry keeps its place, which `currentIndex` counts.
@@ -81,7 +94,7 @@ impl RawCdp<'_> {
         }
     }
 
-    fn address(&self, address: &str) -> Result<()> {
+    pub fn address(&self, address: &str) -> Result<()> {
         // What cannot be read here might mean any site to Chrome.
         let Ok(url) = Url::parse(address) else { return forbid(self.any()) };
         match Place::of_url(url.as_str()) {

@@ -1,4 +1,5 @@
 use sctl_api::{Code, Error};
+pub(crate) use sctl_browser::cdp::FOREIGN_FRAME;
 use sctl_browser::cdp::LinkError;
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -32,9 +33,6 @@ const GONE: [&str; 10] = [
 ];
 const LOST: [&str; 4] =
     ["Detached while handling command", "Debugger is not attached", "No tab with given id", FOREIGN_FRAME];
-
-/// Chrome's words for a tab that holds a frame of another extension.
-pub(crate) const FOREIGN_FRAME: &str = "URL of different extension";
 
 impl From<LinkError> for Fault {
     fn from(error: LinkError) -> Self {

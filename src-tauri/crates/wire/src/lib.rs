@@ -12,4 +12,4 @@ pub mod socket;
 pub use address::ListenAddress;
 pub use code::PairingCode;
 pub use memory::release_large_blocks;
-pub use secret::{Key, random_hex};
+pub use secret::{Key, is_same_secret, random_hex};

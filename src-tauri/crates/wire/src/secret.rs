@@ -54,6 +54,12 @@ pub fn random_hex<const N: usize>() -> String {
     hex::encode(random::<N>())
 }
 
+/// Compares in a time that does not depend on where the two differ.
+pub fn is_same_secret(secret: &str, guess: &str) -> bool {
+    let key = Key::generate();
+    key.verifies(&[guess], &key.sign(&[secret]))
+}
+
 pub(crate) fn is_lower_hex(text: &str, bytes: usize) -> bool {
     text.len() == bytes * 2 && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
 }

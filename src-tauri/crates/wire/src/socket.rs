@@ -52,7 +52,7 @@ pub async fn serve(transport: impl Transport) -> Socket {
 }
 
 /// Raises the daemon's size limit. Call it while the other side awaits an answer, since buffered input is dropped.
-pub(crate) async fn widen(socket: Socket, max_message: usize) -> Socket {
+pub async fn widen(socket: Socket, max_message: usize) -> Socket {
     Socket::from_raw_socket(socket.into_inner(), Role::Server, Some(config(max_message))).await
 }
 

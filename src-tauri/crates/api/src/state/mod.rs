@@ -2,6 +2,7 @@
 
 mod audit;
 mod claim;
+mod endpoint;
 mod marks;
 mod overview;
 mod permissions;
@@ -10,6 +11,7 @@ mod scriptcat;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
+pub use endpoint::{EndpointActivity, EndpointScript, EndpointTab, EndpointView};
 pub use marks::{MarkedTab, Marker, MarkerKind};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Grant, MarkedTab, Policy, Prompt, Rule, ScriptCatView};
+use super::{EndpointView, Grant, MarkedTab, Policy, Prompt, Rule, ScriptCatView};
 use crate::{Millis, TabId};
 
 /// All that the tray and the windows show, bar the audit log.
@@ -69,6 +69,7 @@ pub struct BrowserView {
     pub policy: Policy,
     /// The tabs that sctl is attached to.
     pub tabs: Vec<WorkedTab>,
+    pub endpoint: Option<EndpointView>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]

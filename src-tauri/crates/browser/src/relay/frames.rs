@@ -20,6 +20,14 @@ pub(super) enum Command<'a> {
         method: &'a str,
         params: Value,
     },
+    RawCdp {
+        id: u64,
+        tab_id: TabId,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        session_id: Option<&'a str>,
+        method: &'a str,
+        params: &'a RawValue,
+    },
     Call {
         id: u64,
         call: &'a str,
@@ -83,6 +91,7 @@ pub(super) enum BrowserEvent<'a> {
     TabRemoved { tab_id: TabId },
     TabReplaced { tab_id: TabId, former_tab_id: TabId },
     Download { download_id: u32, url: Cow<'a, str>, filename: Cow<'a, str> },
+    News { news: super::News },
     Answer { prompt_id: u32, answer: Answer },
     Pause { paused: bool },
     Alive,

@@ -1,6 +1,7 @@
 //! The link through the extension, which relays CDP and a fixed list of `chrome.*` calls.
 
 mod frames;
+mod lending;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -13,13 +14,17 @@ use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{Notify, oneshot};
 
 use self::frames::{BrowserEvent, Command, Message};
-pub use self::frames::{Display, Notice, Part};
+pub use self::{
+    frames::{Display, Notice, Part},
+    lending::{DownloadEnd, News},
+};
 use crate::cdp::{Event, Link, LinkError, Listener, Pending};
 
 /// The extension speaks every 20 s.
 const SILENCE_LIMIT: Duration = Duration::from_secs(65);
 /// A browser that has not taken this much is stuck, and further commands are refused.
 const MAX_UNSENT_BYTES: usize = 128 * 1024 * 1024;
+const STUCK: &str = "the browser has stopped taking commands";
 const CDP_VERSION: &str = "1.3";
 
 type Outcome = std::result::Result<Box<RawValue>, LinkError>;
@@ -43,6 +48,8 @@ struct State {
     /// A JSON array that lacks its closing bracket. Whatever gathers here travels as one frame.
     unsent: Vec<u8>,
     awaited: HashMap<u64, oneshot::Sender<Outcome>>,
+    thens: HashMap<u64, lending::Then>,
+    borrower: Option<lending::Borrower>,
     listeners: HashMap<TabId, Arc<dyn Listener>>,
     /// Rises whenever the person's active tab may have changed.
     focus_epoch: u64,
@@ -134,7 +141,7 @@ impl Relay {
         state.last_id += 1;
         let id = state.last_id;
         if state.unsent.len() > MAX_UNSENT_BYTES {
-            let _ = done.send(Err(LinkError::Refused("the browser has stopped taking commands".into())));
+            let _ = done.send(Err(LinkError::Refused(STUCK.into())));
         } else if !state.closed {
             state.awaited.insert(id, done);
             self.queue(&mut state, &command(id));
@@ -155,10 +162,15 @@ impl Relay {
     fn receive(&self, text: &str) -> serde_json::Result<Option<Notice>> {
         match serde_json::from_str(text)? {
             Message { id: Some(id), result, error, .. } => {
-                let awaited = self.0.state.lock().awaited.remove(&id);
+                let outcome =
+                    error.map_or(Ok(result.unwrap_or(RawValue::NULL)), |reason| Err(LinkError::Refused(reason)));
+                let mut state = self.0.state.lock();
+                let (awaited, then) = (state.awaited.remove(&id), state.thens.remove(&id));
+                drop(state);
                 if let Some(done) = awaited {
-                    let result = || Ok(result.unwrap_or(RawValue::NULL).to_owned());
-                    let _ = done.send(error.map_or_else(result, |reason| Err(LinkError::Refused(reason))));
+                    let _ = done.send(outcome.map(RawValue::to_owned));
+                } else if let Some(then) = then {
+                    then(outcome);
                 }
             }
             Message { tab_id: Some(tab), session_id: session, method: Some(method), params, .. } => {
@@ -190,6 +202,10 @@ impl Relay {
             }
             BrowserEvent::TabActivated | BrowserEvent::WindowFocused => self.0.state.lock().focus_epoch += 1,
             BrowserEvent::TabRemoved { tab_id } => return Some(Notice::TabRemoved(tab_id)),
+            BrowserEvent::News { news } => {
+                let borrower = self.0.state.lock().borrower.clone();
+                borrower?(news);
+            }
             BrowserEvent::Answer { prompt_id, answer } => return Some(Notice::Answer { prompt: prompt_id, answer }),
             BrowserEvent::Pause { paused } => return Some(Notice::Pause(paused)),
             BrowserEvent::Alive => {}

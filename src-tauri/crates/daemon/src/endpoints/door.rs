@@ -35,7 +35,8 @@ async fn answer(hub: &Arc<Hub>, request: &Request<Incoming>) -> Result<(Response
     match found {
         Some((browser, endpoint)) if matches!(rest, "json/version" | "json/version/") => {
             let ws_url = endpoint.urls(header(header::HOST).unwrap_or_default()).ws_url;
-            let Version { product, user_agent } = Version::of(&online(hub, &browser)?.relay).await.map_err(unavailable)?;
+            let Version { product, user_agent } =
+                Version::of(&online(hub, &browser)?.relay).await.map_err(unavailable)?;
             let version = json!({
                 "Browser": product, "Protocol-Version": Version::PROTOCOL, "User-Agent": user_agent,
                 "webSocketDebuggerUrl": ws_url,

@@ -1,16 +1,28 @@
 //! Each browser's CDP endpoint: its URLs, how long they last, and the one client that may be connected.
 
 mod admit;
+mod console;
+pub mod door;
+mod visit;
+mod warden;
 
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use sctl_api::{Code, Error, Millis, ops::endpoint::EndpointUrls};
+use sctl_api::{
+    Code, Error, Millis,
+    ops::endpoint::EndpointUrls,
+    state::{EndpointScript, EndpointView, Owner},
+};
+use sctl_endpoint::Bridge;
 use sctl_wire::random_hex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-pub use self::admit::{admit, is_granted};
+pub use self::{
+    admit::{admit, is_granted},
+    visit::Visit,
+};
 use crate::{
     clock,
     hub::{Changes, Hub},
@@ -31,14 +43,18 @@ pub struct Endpoints {
 pub struct Endpoint {
     secret: String,
     id: String,
-    /// The clients that were given the URLs, the creator first. Any of them may be the one that connects.
+    /// The clients that were given the URLs. Any of them may be behind the script, so the rules of all bind it.
     holders: Vec<String>,
+    /// The one that last asked for them, whose grants and claims count. None for the person.
+    opened_by: Option<(String, Owner)>,
     /// Unless a client is connected then.
     pub expires_at: Millis,
 }
 
 #[derive(Clone)]
 struct Client {
+    name: Option<String>,
+    bridge: Bridge,
     since: Millis,
     hang_up: CancellationToken,
 }
@@ -54,6 +70,12 @@ impl Endpoint {
 
     pub fn is_held_by(&self, client: &str) -> bool {
         self.holders.iter().any(|holder| holder == client)
+    }
+
+    fn add_holder(&mut self, client: &str) {
+        if !self.is_held_by(client) {
+            self.holders.push(client.into());
+        }
     }
 }
 
@@ -91,21 +113,35 @@ impl Endpoints {
         self.open.lock().get(browser).filter(|endpoint| self.is_alive(browser, endpoint)).cloned()
     }
 
-    /// The browser's endpoint, which is created if there is none, for `holder` to be given its URLs.
-    pub fn hand_out(&self, browser: &str, holder: &str) -> Endpoint {
+    /// The browser's endpoint, which is created if there is none, for a client and its agent or else for the person.
+    pub fn open(&self, browser: &str, by: Option<(String, Owner)>) -> Endpoint {
         let mut open = self.open.lock();
         open.retain(|browser, endpoint| self.is_alive(browser, endpoint));
         let endpoint = open.entry(browser.into()).or_insert_with(|| Endpoint {
             secret: random_hex::<16>(),
             id: random_hex::<16>(),
             holders: Vec::new(),
+            opened_by: None,
             expires_at: clock::now() + self.idle_life,
         });
-        if !endpoint.is_held_by(holder) {
-            endpoint.holders.push(holder.into());
-            self.changes.announce();
-        }
+        by.iter().for_each(|(client, _)| endpoint.add_holder(client));
+        endpoint.opened_by = by;
+        self.changes.announce();
         endpoint.clone()
+    }
+
+    /// Notes that a client is shown the URLs, if there are any.
+    pub fn show_to(&self, browser: &str, client: &str) {
+        self.open.lock().get_mut(browser).into_iter().for_each(|endpoint| endpoint.add_holder(client));
+        self.changes.announce();
+    }
+
+    pub fn view(&self, browser: &str) -> Option<EndpointView> {
+        let Endpoint { opened_by, expires_at, .. } = self.get(browser)?;
+        let client = self.clients.borrow().get(browser).cloned();
+        let script =
+            client.map(|Client { name, since, bridge, .. }| EndpointScript { name, since, activity: bridge.view() });
+        Some(EndpointView { opened_by: opened_by.map(|(client, _)| client), expires_at, script })
     }
 
     /// Revokes the URLs and drops the client. Says whether there was an endpoint.
@@ -126,6 +162,21 @@ impl Endpoints {
 
     pub async fn disconnect_all(&self) {
         futures_util::future::join_all(self.connected().iter().map(|browser| self.disconnect(browser))).await;
+    }
+
+    /// The browser's ID, and its endpoint.
+    fn with_secret(&self, guess: &str) -> Option<(String, Endpoint)> {
+        let open = self.open.lock();
+        let (browser, endpoint) =
+            open.iter().find(|(_, endpoint)| sctl_wire::is_same_secret(&endpoint.secret, guess))?;
+        self.is_alive(browser, endpoint).then(|| (browser.clone(), endpoint.clone()))
+    }
+
+    /// Starts the idle time anew.
+    fn renew(&self, browser: &str) {
+        if let Some(endpoint) = self.open.lock().get_mut(browser) {
+            endpoint.expires_at = clock::now() + self.idle_life;
+        }
     }
 
     fn is_alive(&self, browser: &str, endpoint: &Endpoint) -> bool {

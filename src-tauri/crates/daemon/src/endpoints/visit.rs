@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use sctl_api::{Code, Result, state::AuditRow};
+use sctl_api::{
+    Code, Result,
+    state::{AuditRow, Owner},
+};
 use sctl_endpoint::{Bridge, Tally};
 use sctl_wire::socket::{self, MAX_BROWSER_MESSAGE, Socket};
 use tokio_util::sync::CancellationToken;
@@ -23,7 +26,7 @@ pub struct Visit {
 impl Visit {
     /// None if the seat is taken. From now on, calls on the browser's tabs end with `ENDPOINT_CONNECTED`.
     pub(super) fn seat(hub: &Arc<Hub>, browser: Arc<Online>, endpoint: Endpoint, name: Option<String>) -> Option<Self> {
-        let keeper = Arc::new(Keeper::new(hub.clone(), browser.clone(), &endpoint));
+        let keeper = Keeper::new(hub.clone(), browser.clone(), &endpoint);
         let bridge = Bridge::new(browser.relay.clone(), keeper.clone());
         let client = Client { name, since: clock::now(), hang_up: CancellationToken::new(), bridge };
         let seated = hub.endpoints.clients.send_if_modified(|clients| {
@@ -39,7 +42,8 @@ impl Visit {
             return Err(Code::NotFound.error("the endpoint has just been closed"));
         }
         admit(hub, browser)?;
-        hub.claims.require_alone(&self.endpoint.owner, browser).await?;
+        let nobody = Owner { id: String::new(), label: String::new(), process: None };
+        hub.claims.require_alone(self.endpoint.opened_by.as_ref().map_or(&nobody, |(_, owner)| owner), browser).await?;
         browser.engine.detach_all().await;
         self.client.bridge.begin().await
     }

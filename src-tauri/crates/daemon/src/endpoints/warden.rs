@@ -1,7 +1,7 @@
 //! The guard and the audit log, as a connected script meets them.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
@@ -33,18 +33,20 @@ pub struct Keeper {
     asker: Asker,
     /// The files that the person has let it open once. That lasts while it is connected.
     passes: Mutex<Vec<Topic>>,
+    /// All that have held the URLs, which `cdp_close` forgets a moment before the script has gone.
+    bound_by: Mutex<BTreeSet<String>>,
     sites: Mutex<HashSet<String>>,
 }
 
 impl Keeper {
     pub fn new(hub: Arc<Hub>, browser: Arc<Online>, endpoint: &Endpoint) -> Arc<Self> {
         let asker = Asker {
-            client: endpoint.opened_by.as_deref().unwrap_or(PERSONS_SCRIPT).into(),
+            client: endpoint.opened_by.as_ref().map_or(PERSONS_SCRIPT, |(client, _)| client).into(),
             browser: browser.id.clone(),
             ..Asker::default()
         };
-        let (passes, sites) = Default::default();
-        Arc::new_cyclic(|this| Self { hub, browser, this: this.clone(), asker, passes, sites })
+        let (passes, sites, bound_by) = (Mutex::default(), Mutex::default(), Mutex::new([asker.client.clone()].into()));
+        Arc::new_cyclic(|this| Self { hub, browser, this: this.clone(), asker, passes, bound_by, sites })
     }
 
     pub fn row(&self, operation: &str, summary: String) -> AuditRow {
@@ -87,7 +89,7 @@ impl Keeper {
                 Verdict::Run(_) => return Ok(()),
                 Verdict::Refuse(error) => return Err(error),
                 Verdict::Ask(question) => {
-                    ask_where(&self.hub, Some(&self.browser), &question)?;
+                    ask_where(&self.hub, Some(&*self.browser), &question)?;
                     let pass = self.hub.trust.ask(*question, || {}).await?;
                     self.passes.lock().extend(pass.clone().filter(|_| matches!(want, Want::Page(..))));
                     passes.extend(pass);
@@ -100,9 +102,10 @@ impl Keeper {
 impl Warden for Keeper {
     fn rules(&self) -> Guard {
         let holders = self.hub.endpoints.get(&self.browser.id).map(|endpoint| endpoint.holders).unwrap_or_default();
-        let clients = holders.iter().chain([&self.asker.client]);
+        let mut clients = self.bound_by.lock();
+        clients.extend(holders);
         let mut rules = Vec::new();
-        for rule in clients.flat_map(|client| self.hub.trust.rules_of(client).rules) {
+        for rule in clients.iter().flat_map(|client| self.hub.trust.rules_of(client).rules) {
             let rule = Rule { client: None, ..rule };
             rules.extend((!rules.contains(&rule)).then_some(rule));
         }

@@ -18,7 +18,8 @@ impl Run for CdpEndpoint {
         let (hub, online) = (job.hub(), job.browser()?);
         endpoints::admit(hub, online)?;
         let browser = NamedBrowser { id: online.id.clone(), name: hub.browsers.name_of(&online.id) };
-        Ok(report(job, browser, Some(hub.endpoints.hand_out(&online.id, job.client()))))
+        let endpoint = hub.endpoints.open(&online.id, Some((job.client().into(), job.owner.clone())));
+        Ok(report(job, browser, Some(endpoint)))
     }
 }
 
@@ -32,11 +33,11 @@ impl Run for CdpClose {
 impl Run for CdpStatus {
     async fn run(&self, job: &Job<'_>) -> Result<EndpointReport> {
         let (hub, browser) = (job.hub(), named(job, self.browser.as_deref())?);
-        let mut endpoint = hub.endpoints.get(&browser.id);
         // Looking asks nobody, so it shows the URLs only to a client that would be given them without a question.
-        if endpoint.is_some() && endpoints::is_granted(hub, &browser.id, job.client()) {
-            endpoint = Some(hub.endpoints.hand_out(&browser.id, job.client()));
+        if hub.endpoints.get(&browser.id).is_some() && endpoints::is_granted(hub, &browser.id, job.client()) {
+            hub.endpoints.show_to(&browser.id, job.client());
         }
+        let endpoint = hub.endpoints.get(&browser.id);
         Ok(report(job, browser, endpoint))
     }
 }

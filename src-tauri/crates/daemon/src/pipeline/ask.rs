@@ -5,13 +5,20 @@ use sctl_guard::{Question, Topic};
 use sctl_wire::control::FromDaemon;
 
 use super::{CallGate, Origin};
+use crate::{hub::Hub, online::Online};
 
 /// Gives the topic if the person allowed it once.
 pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Result<Option<Topic>> {
-    let hub = &gate.hub;
+    let place = ask_where(&gate.hub, gate.browser.as_deref(), &question)?;
+    let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
+    gate.hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+}
+
+/// Where the person would be asked.
+pub fn ask_where(hub: &Hub, online: Option<&Online>, question: &Question) -> Result<String> {
     let browser = hub.browsers.name_of(&question.asker.browser);
     let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
-    if !in_app && gate.browser.as_ref().is_none_or(|browser| browser.headless) {
+    if !in_app && online.is_none_or(|browser| browser.headless) {
         let remedy = match question.topic {
             Topic::Loosen => {
                 "It was paired under the guarded policy, so --policy open needs the person's consent. \
@@ -30,7 +37,5 @@ pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Re
             question.topic.request()
         )));
     }
-    let place = if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
-    let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
-    hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+    Ok(if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") })
 }

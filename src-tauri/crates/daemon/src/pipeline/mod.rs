@@ -5,7 +5,7 @@ mod ask;
 mod gate;
 mod job;
 mod merge;
-mod never;
+pub mod never;
 mod record;
 mod target;
 mod wants;
@@ -23,7 +23,7 @@ use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
 use self::{ask::ask, merge::merge, record::Record};
-pub use self::{gate::CallGate, job::Job, target::Target};
+pub use self::{ask::ask_where, gate::CallGate, job::Job, target::Target};
 use crate::{claims::Reach, control, handlers, hub::Hub, online::Online, vault};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.

@@ -44,7 +44,8 @@ pub fn upload(data_dir: &DataDir, path: &Path) -> Result<PathBuf> {
     }
 }
 
-fn outside(data_dir: &DataDir, path: &Path) -> Result<PathBuf> {
+/// Any path but the data directory's, with its links resolved.
+pub fn outside(data_dir: &DataDir, path: &Path) -> Result<PathBuf> {
     // A file that does not exist yet is judged by the nearest folder that does.
     let resolve = |path: &Path| {
         let resolved = path.ancestors().find_map(|known| {

@@ -101,8 +101,7 @@ impl Tab {
     pub fn keep_rendering(&self) -> bool {
         let starts = !std::mem::replace(&mut self.state.lock().rendering, true);
         if starts {
-            let tiny = json!({"format": "jpeg", "quality": 0, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000});
-            self.post(None, "Page.startScreencast", tiny);
+            self.post(None, "Page.startScreencast", sctl_browser::cdp::tiny_screencast());
         }
         starts
     }

@@ -17,6 +17,15 @@ pub struct CdpSend {
     pub params: Map<String, Value>,
 }
 
+/// Whether it is spelled `Domain.method`.
+pub fn is_cdp_method(method: &str) -> bool {
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric())
+    };
+    method.len() <= LONGEST_METHOD
+        && method.split_once('.').is_some_and(|(domain, command)| is_name(domain) && is_name(command))
+}
+
 impl CdpSend {
     /// The URL that the command has the browser load.
     pub fn loads(&self) -> Option<&str> {
@@ -31,7 +40,7 @@ impl CdpSend {
     }
 
     /// The files that the command hands to the page.
-    fn files(&self) -> Vec<PathBuf> {
+    pub fn files(&self) -> Vec<PathBuf> {
         let files = match self.method.as_str() {
             "DOM.setFileInputFiles" => self.params.get("files"),
             "Input.dispatchDragEvent" => self.params.get("data").and_then(|data| data.get("files")),
@@ -65,11 +74,7 @@ impl Operation for CdpSend {
 
     fn validate(&self) -> Result<()> {
         let method = self.method.as_str();
-        let is_name = |name: &str| {
-            name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric())
-        };
-        let well_formed = method.split_once('.').is_some_and(|(domain, command)| is_name(domain) && is_name(command));
-        if !well_formed || method.len() > LONGEST_METHOD {
+        if !is_cdp_method(method) {
             return Err(Error::invalid("method must be spelled Domain.method, such as Page.getLayoutMetrics"));
         }
         let broken = match method {

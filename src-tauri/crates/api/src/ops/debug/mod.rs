@@ -5,7 +5,7 @@ mod console;
 mod listing;
 mod network;
 
-pub use cdp::CdpSend;
+pub use cdp::{CdpSend, is_cdp_method};
 pub use console::{ConsoleRecord, DebugConsole, Level, Source, StackFrame};
 pub use listing::{Buffer, Cursor, Listing, Paging};
 pub use network::{
