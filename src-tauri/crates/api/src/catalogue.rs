@@ -15,6 +15,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::flow::entries(),
         ops::data::entries(),
         ops::debug::entries(),
+        ops::endpoint::entries(),
+        ops::scripts::entries(),
         ops::trust::entries(),
         ops::vault::entries(),
     ]

@@ -21,6 +21,7 @@ use crate::{
     Console, Person,
     browsers::Browsers,
     claims::ClaimDesk,
+    endpoints::{self, Endpoints},
     hub::{Changes, Hub},
     listener,
     pairing::PairingDesk,
@@ -93,10 +94,12 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        hub.load_scriptcats().await?;
         hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
         tasks.spawn(vault::watch(hub.clone()));
         tasks.spawn(listener::run(hub.clone(), listener));
+        tasks.spawn(endpoints::expire(hub.clone()));
         tasks.spawn(trust::present(hub.clone()));
         tasks.spawn(presence::watch_work(hub.clone()));
         tasks.spawn(keep_house(hub.clone()));
@@ -140,11 +143,13 @@ async fn load(
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
         browsers: Browsers::new(store.browsers().await?, changes.clone()),
+        endpoints: Endpoints::new(changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
+        scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
         vault: Vault::new(store.clone(), changes.clone()),
