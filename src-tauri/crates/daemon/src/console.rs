@@ -18,7 +18,7 @@ use crate::{hub::Hub, online::Online, settings::RETENTION_DAYS};
 const MAX_RETENTION_DAYS: u32 = 3650;
 
 #[derive(Clone)]
-pub struct Console(Arc<Hub>);
+pub struct Console(pub(crate) Arc<Hub>);
 
 impl Console {
     pub(crate) fn new(hub: Arc<Hub>) -> Self {
@@ -47,6 +47,7 @@ impl Console {
             paused: hub.trust.is_paused(),
             working: hub.presence.is_working(),
             retention_days: hub.retention_days(),
+            watch_mode: hub.settings.is_on(crate::settings::WATCH_MODE),
             browsers: browsers.collect(),
             scriptcats: hub.scriptcats.views(),
             clients: hub.presence.clients(),
@@ -172,6 +173,7 @@ impl Console {
 
     pub async fn clear_audit(&self) -> Result<()> {
         self.0.store.clear_audit().await?;
+        self.0.journal.clear();
         self.note("audit_clear", "Cleared the log".into()).await
     }
 

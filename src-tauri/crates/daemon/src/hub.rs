@@ -51,6 +51,7 @@ pub struct Hub {
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
     pub undos: Undos,
+    pub journal: crate::flows::Journal,
     pub vault: Vault,
 }
 

@@ -7,6 +7,7 @@ mod console;
 mod control;
 mod endpoints;
 mod extension;
+mod flows;
 mod handlers;
 mod hub;
 mod listener;

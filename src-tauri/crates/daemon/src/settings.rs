@@ -13,6 +13,8 @@ pub const PAUSED: &str = "paused";
 /// Set for good once the app has run or a browser was paired under the guarded policy.
 pub const PERSON_IN_CHARGE: &str = "person-in-charge";
 pub const RETENTION_DAYS: &str = "retention-days";
+/// Flows are paced, and actions shown, in paired browsers too.
+pub const WATCH_MODE: &str = "watch-mode";
 /// No ref from this one on has been handed out.
 pub const FIRST_UNUSED_REF: &str = "first-unused-ref";
 

@@ -152,6 +152,7 @@ async fn load(
         scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
+        journal: Default::default(),
         vault: Vault::new(store.clone(), changes.clone()),
         data_dir,
         address,

@@ -2,7 +2,8 @@
 
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged};
 use sctl_api::{
-    ops::flow::{Step, Warning},
+    Millis,
+    ops::flow::{SavedFlow, Step, Warning},
     text,
 };
 use serde::Serialize;
@@ -99,6 +100,27 @@ impl Flow {
         Ok((flow, warnings))
     }
 
+    /// A saved flow's file, as lists show it.
+    pub fn describe_file(name: &str, saved_at: Millis, content: sctl_api::Result<Vec<u8>>) -> SavedFlow {
+        let loaded = content.map_err(|error| error.message);
+        match loaded.and_then(|content| Self::load(&content).map_err(|error| error.to_string())) {
+            Ok((flow, warnings)) => SavedFlow { warnings, ..flow.describe(name, saved_at) },
+            Err(problem) => SavedFlow { problem: Some(problem), ..Self::default().describe(name, saved_at) },
+        }
+    }
+
+    pub fn describe(&self, name: &str, saved_at: Millis) -> SavedFlow {
+        SavedFlow {
+            name: name.into(),
+            saved_at,
+            origin: self.origin.clone(),
+            steps: self.steps.iter().map(Step::in_full).collect(),
+            vars: self.vars.clone().into_iter().collect(),
+            warnings: Vec::new(),
+            problem: None,
+        }
+    }
+
     pub fn to_file(&self) -> String {
         #[derive(Serialize)]
         struct File<'a> {
@@ -119,6 +141,9 @@ fn syntax() -> ParseOptions {
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
         allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
     }
 }
 

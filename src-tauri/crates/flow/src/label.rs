@@ -6,8 +6,7 @@ pub fn fold(label: &str) -> String {
     let mut gap = false;
     for c in label.chars().filter(|c| !matches!(c, '\u{200b}'..='\u{200d}' | '\u{feff}' | '\u{ad}')) {
         let is_icon = matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..='\u{ffffd}' | '\u{100000}'..='\u{10fffd}');
-        // The agent writes a line feed and a tab as these two.
-        if is_icon || c.is_whitespace() || matches!(c, '\u{1e}' | '\u{1f}') {
+        if is_icon || c.is_whitespace() {
             gap = !folded.is_empty();
             continue;
         }

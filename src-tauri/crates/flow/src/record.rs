@@ -17,23 +17,29 @@ const LONGEST_EXPECTED_WORDS: usize = 8;
 #[derive(Debug, Clone)]
 pub struct Deed {
     /// Or why no step does the same.
-    pub step: std::result::Result<Step, String>,
+    pub step: std::result::Result<Step, &'static str>,
     /// What the person should know about the step.
     pub doubt: Option<String>,
-    pub browser: String,
-    pub tab: TabId,
     /// The page's URL before it.
     pub from: String,
 }
 
+/// A deed among the recent ones.
+pub struct Entry {
+    pub id: u32,
+    /// With the browser's ID.
+    pub tab: (String, TabId),
+    pub deed: Deed,
+}
+
 /// Fails rather than leave out a deed, without which the flow would do something else.
-pub fn assemble(name: &str, deeds: &[(u64, Deed)]) -> Result<(Flow, Vec<Warning>)> {
+pub fn assemble(name: &str, entries: &[Entry]) -> Result<(Flow, Vec<Warning>)> {
     let (mut steps, mut warnings) = (Vec::new(), Vec::new());
     let mut place = None;
-    for (id, deed) in deeds {
+    for Entry { id, tab, deed } in entries {
         let refuse = |cause| Error::invalid(format!("recent step {id} cannot be saved: {cause}. Leave it out"));
         let step = deed.step.clone().map_err(refuse)?;
-        let moved = place.replace((&deed.browser, deed.tab)) != Some((&deed.browser, deed.tab));
+        let moved = place.replace(tab) != Some(tab);
         if moved && step.action != Action::Navigate && !deed.from.starts_with("about:") {
             let (url, expect_url) = (Some(deed.from.clone()), Some(anchor(&deed.from)));
             steps.push(Step { action: Action::Navigate, url, expect_url, ..Step::default() });
@@ -64,10 +70,18 @@ pub fn expect(step: &mut Step, from: &str, result: &ActionResult) {
     }
 }
 
+/// The label under which a password for this page is looked for.
+pub fn login_for(url: &str) -> String {
+    host(url).map_or("site".into(), |host| host.trim_start_matches("www.").into())
+}
+
+fn host(url: &str) -> Option<String> {
+    Some(Url::parse(url).ok()?.host_str()?.into())
+}
+
 /// A part of the URL that another run will also see.
 fn anchor(url: &str) -> String {
-    let host = || Some(Url::parse(url).ok()?.host_str()?.to_owned());
-    steady_route(url).or_else(host).unwrap_or_else(|| url.split(':').next().unwrap_or_default().into())
+    steady_route(url).or_else(|| host(url)).unwrap_or_else(|| url.split(':').next().unwrap_or_default().into())
 }
 
 /// The path, or a single-page app's route, up to the first part that looks like an ID.

@@ -72,7 +72,7 @@ impl Runner<'_> {
             let Step { expect_url, expect_text, .. } = step.clone();
             FlowStep { step: Step { expect_url, expect_text, ..Step::default() }, timings, after, changes: false }
         };
-        let acted = match step.action {
+        let mut acted = match step.action {
             Action::Check => return self.send(&check(None)).await,
             Action::Secret => {
                 self.fill_secret(step).await?;
@@ -80,6 +80,7 @@ impl Runner<'_> {
             }
             _ => self.send(&FlowStep { step: step.clone(), timings, after: None, changes }).await?,
         };
+        acted.page.changes.take_if(|_| !changes);
         if step.expect_text.is_none() && step.expect_url.as_ref().is_none_or(|part| acted.page.url.contains(part)) {
             return Ok(acted);
         }
@@ -90,7 +91,7 @@ impl Runner<'_> {
     async fn send(&mut self, step: &FlowStep) -> Result<Stepped> {
         let stepped: Stepped = self.call(FlowStep::SPEC.name, step).await?;
         self.common.tab_id = Some(stepped.page.tab_id);
-        self.common.browser.clone_from(&stepped.browser);
+        self.common.browser = stepped.browser.clone().or(self.common.browser.take());
         Ok(stepped)
     }
 

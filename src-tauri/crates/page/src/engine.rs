@@ -21,6 +21,7 @@ use tokio::time::{sleep, timeout};
 use crate::{
     Secrecy, debug,
     fault::{self, Fault},
+    flow,
     tab::{Tab, state::Status},
     tools,
     turn::{Progress, Turn},
@@ -49,6 +50,7 @@ pub struct Context {
     pub interface: Interface,
     /// The tab is the active one of the window that last had the focus.
     pub in_front: bool,
+    pub manner: flow::Manner,
 }
 
 #[derive(Debug)]
@@ -59,6 +61,8 @@ pub struct Done {
     /// What was done, for the audit log. It holds no typed text.
     pub summary: Option<String>,
     pub opened: Option<TabId>,
+    /// What it takes to save the action as a step of a flow.
+    pub trace: Option<flow::Trace>,
 }
 
 #[derive(Debug, Clone)]
@@ -167,7 +171,7 @@ impl Engine {
         let turn = Turn::begin(tab, context, request.timeout(), progress.clone());
         loop {
             match tools::run(&turn, request).await {
-                Ok(done) => return Ok(done),
+                Ok(done) => return Ok(Done { trace: flow::trace(&turn, request, &done), ..done }),
                 Err(Fault::Failed(error)) => return Err(error),
                 Err(fault) => recover(&turn.tab, fault).await,
             }

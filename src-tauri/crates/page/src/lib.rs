@@ -3,6 +3,7 @@
 mod debug;
 mod engine;
 mod fault;
+mod flow;
 mod frame;
 mod read;
 mod tab;
@@ -11,4 +12,5 @@ mod turn;
 mod vault;
 
 pub use engine::{Attached, Context, Done, Engine, Options};
+pub use flow::{Manner, Trace};
 pub use vault::{Aim, Caution, Custody, Halt, Secrecy, Stage, Survey};

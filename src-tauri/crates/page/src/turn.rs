@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use crate::{
     Context, Done,
     fault::{Fault, Fleeting, Result},
+    flow,
     frame::Frame,
     tab::{Tab, state::Seen},
 };
@@ -40,6 +41,7 @@ pub(crate) struct Progress {
     /// The type and number of the dialog that has been answered.
     pub answered: Option<(String, u64)>,
     pub summary: Option<String>,
+    pub aiming: flow::Aiming,
 }
 
 impl Turn {
@@ -119,6 +121,7 @@ impl Turn {
     pub async fn find(&self, locator: Locator<'_>) -> Result<(Frame, u32)> {
         match locator {
             Locator::Ref(reference) => self.resolve(reference, FrameUse::See).await,
+            Locator::Label(_) => Err(Error::invalid("this takes a ref or a CSS selector, not a label").into()),
             Locator::Selector(selector) => {
                 let main = self.main().await?;
                 let element = main.call("identify", json!([selector])).await?;
@@ -145,7 +148,7 @@ impl Turn {
     /// Ends the call with `output`, which shows the document at `location`.
     pub fn done(&self, output: &impl Serialize, location: Location) -> Result<Done> {
         let opened = self.tab.state.lock().seen.opened;
-        Ok(Done { reply: Reply::new(output)?, location, summary: self.progress.lock().summary.take(), opened })
+        Ok(Done { reply: Reply::new(output)?, location, summary: self.progress.lock().summary.take(), opened, trace: None })
     }
 
     /// The page's location, and those of the frames from this one up to below the main frame.
@@ -176,7 +179,7 @@ impl Drop for Turn {
 pub(crate) fn stale(reference: &str) -> Error {
     let remedy = match Locator::parse(reference) {
         Locator::Ref(_) => "take a new snapshot",
-        Locator::Selector(_) => "a ref looks like e13, and CSS goes in selector",
+        Locator::Selector(_) | Locator::Label(_) => "a ref looks like e13, and CSS goes in selector",
     };
     Code::StaleRef.error(format!("\"{}\" is not a live ref of this tab; {remedy}", text::label(reference, 40)))
 }

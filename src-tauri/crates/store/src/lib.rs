@@ -4,6 +4,7 @@ mod audit;
 mod claims;
 mod data_dir;
 mod database;
+mod flows;
 mod keychain;
 mod keys;
 mod pairings;
@@ -16,6 +17,7 @@ mod vault;
 
 pub use data_dir::DataDir;
 pub use database::{Store, StoreError};
+pub use flows::Flows;
 pub use keys::{KeyError, Keys};
 pub use pairings::PairedBrowser;
 pub use scriptcats::{LEGACY_SCRIPTCAT, PairedScriptCat};

@@ -21,6 +21,8 @@ pub struct Overview {
     /// Whether an agent has made a call in the last few seconds.
     pub working: bool,
     pub retention_days: u32,
+    /// Flows are paced, and actions shown, in paired browsers too.
+    pub watch_mode: bool,
     pub browsers: Vec<BrowserView>,
     pub scriptcats: Vec<ScriptCatView>,
     /// The MCP clients that are connected now.

@@ -5,6 +5,7 @@ mod claims;
 mod data;
 mod debug;
 mod endpoint;
+mod flow;
 mod page;
 mod protected;
 mod scripts;
@@ -41,6 +42,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         data::handlers(),
         debug::handlers(),
         endpoint::handlers(),
+        flow::handlers(),
         page::handlers(),
         scripts::handlers(),
         protected::handlers(),

@@ -2,15 +2,16 @@
 
 use sctl_api::{
     Code, Error, Gate, Interface, Location, Reply, Result, TabId,
+    ops::flow::FlowStep,
     ops::page::{Detached, PageDetach, read::PageSnapshot},
 };
 use sctl_browser::{relay::Relay, tabs};
 use sctl_guard::Place;
-use sctl_page::Context;
+use sctl_page::{Context, Manner};
 use serde_json::{Value, json};
 
 use super::{Handler, Job, Run, handler};
-use crate::pipeline::Target;
+use crate::{flows, pipeline::Target};
 
 pub fn handlers() -> Vec<Handler> {
     vec![handler::<PageDetach>()]
@@ -42,18 +43,28 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     let viewer = if visitor.interface == Interface::Mcp { visitor.session.clone() } else { job.client().into() };
     // Only from memory: waiting here would let a later call on the tab overtake this one.
     let in_front = browser.known_active_tab() == Some(tab);
-    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface, in_front };
+    let watched = flows::is_watched(job.hub(), browser);
+    let manner = Manner::of(job.request, watched);
+    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface, in_front, manner };
     let done = match browser.engine.run(tab, job.request, context).await {
         Ok(done) => done,
         Err(error) => return Err(without_content(job, browser.engine.location(tab), error)),
     };
 
     done.opened.map(|opened| job.own(opened)).transpose()?;
+    if let Some(trace) = done.trace {
+        let summary = done.summary.clone().unwrap_or_else(|| job.request.intent());
+        job.hub().journal.note(job.client(), &browser.id, tab, summary, trace);
+    }
     done.summary.into_iter().for_each(|summary| job.record.summarize(summary));
     job.record.at_if_nowhere(&Place::of(&done.location));
     let mut reply = done.reply;
     if !job.gate.shows(&done.location) {
         return withheld(tab, &done.location, &reply.output()?);
+    }
+    if job.request.get::<FlowStep>().is_some() {
+        reply.add("browser", &*browser.id)?;
+        reply.add("watched", watched)?;
     }
     if job.request.get::<PageSnapshot>().is_some() {
         reply.add("targetId", browser.engine.target_id(tab))?;

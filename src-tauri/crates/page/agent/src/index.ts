@@ -10,6 +10,7 @@ export { prepareSelect } from "./act/select.ts";
 export { addBytes, beginUpload, endFile, handOver, prepareUpload, uploadInput } from "./act/upload.ts";
 export { boxOut, frameElement, mask, painted, redraw, unmask, view } from "./act/view.ts";
 export { loaded, waitFor } from "./act/wait.ts";
+export * from "./flow/index.ts";
 export * from "./read/index.ts";
 export { elementOf, idOf } from "./refs.ts";
 export { identify } from "./target.ts";

@@ -28,6 +28,10 @@ pub struct Wanted {
     pub content: bool,
     pub urls: bool,
     pub boxes: bool,
+    /// With the containers that labels need.
+    pub outline: bool,
+    /// Without looking for click listeners.
+    pub quick: bool,
 }
 
 pub struct Gathered {
@@ -63,7 +67,7 @@ pub async fn page(turn: &Turn, main: &Frame, root: Option<&str>, wanted: Wanted)
     Ok(gathered)
 }
 
-fn document(turn: &Turn, frame: Frame, root: Option<u32>, wanted: Wanted) -> BoxFuture<'_, Result<Gathered>> {
+pub fn document(turn: &Turn, frame: Frame, root: Option<u32>, wanted: Wanted) -> BoxFuture<'_, Result<Gathered>> {
     Box::pin(async move {
         let Facts { facts, title, failed, layout } = facts(turn, &frame, root, wanted).await?;
         if frame.is_main() {
@@ -103,10 +107,10 @@ async fn child(turn: &Turn, parent: &Frame, iframe: u32, wanted: Wanted) -> Resu
 /// On a document that has been read before, this is one round trip. It walks again only if a probe finds news.
 async fn facts(turn: &Turn, frame: &Frame, root: Option<u32>, wanted: Wanted) -> Result<Facts> {
     let walk = || frame.call::<Facts>("gather", json!([root, wanted]));
-    let check = if wanted.content { Check::Done } else { listeners::before_walk(turn, frame, root).await? };
+    let check = if wanted.content || wanted.quick { Check::Done } else { listeners::before_walk(turn, frame, root).await? };
     let (walked, roots) = (walk(), probes::roots(frame));
     let facts = walked.await?;
-    let whole = (root.is_none() && !wanted.content).then_some(&*facts.facts);
+    let whole = (root.is_none() && !wanted.content && !wanted.quick).then_some(&*facts.facts);
     let mut news = listeners::after_walk(turn, frame, check, whole).await?;
     news |= probes::follow(turn, frame, roots.await?).await?;
     if news { walk().await } else { Ok(facts) }

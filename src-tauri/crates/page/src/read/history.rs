@@ -53,6 +53,12 @@ impl History {
         self.snapshots.iter().rfind(|snapshot| snapshot.subject == *subject).map(|snapshot| snapshot.whole.clone())
     }
 
+    /// The newest of the whole page, whoever took it.
+    pub fn last_whole(&self, page: DocumentKey) -> Option<Arc<Lines>> {
+        let is_whole = |snapshot: &&Arc<Snapshot>| snapshot.subject.page == page && snapshot.subject.root.is_none();
+        self.snapshots.iter().rfind(is_whole).map(|snapshot| snapshot.whole.clone())
+    }
+
     pub fn tagged(&self, tag: u32, page: DocumentKey) -> Option<Arc<Snapshot>> {
         self.snapshots.iter().find(|snapshot| snapshot.tag == tag && snapshot.subject.page == page).cloned()
     }

@@ -12,6 +12,7 @@ mod layout;
 mod lines;
 mod listeners;
 mod markdown;
+pub(crate) mod outline;
 mod paging;
 mod probes;
 mod records;
@@ -36,6 +37,7 @@ use crate::{Done, fault::Result, frame::Frame, turn::Turn};
 pub(crate) struct State {
     history: history::History,
     listeners: listeners::Listeners,
+    outline: Option<outline::Remembered>,
 }
 
 /// Runs the request, if it is for one of the reading tools.

@@ -34,7 +34,7 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
     }
 
     let full = *detail == Detail::Full;
-    let wanted = Wanted { content: false, urls: *urls, boxes: full };
+    let wanted = Wanted { urls: *urls, boxes: full, ..Wanted::default() };
     let Gathered { capture, frames, layout, .. } = gather::page(turn, &main, extent.root.as_deref(), wanted).await?;
     let (image, scale) = if full { Some(screenshot::viewport(turn).await?) } else { None }.unzip();
     let whole = Arc::new(layout::lay_out(&capture));

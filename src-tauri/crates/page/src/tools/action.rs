@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::input::Input;
 use crate::{
     fault::{Fleeting, Result},
+    flow,
     frame::Frame,
     tab::state::Navigation,
     turn::Turn,
@@ -72,6 +73,9 @@ impl Attempts {
         loop {
             let (frame, target) = match locator {
                 Locator::Selector(selector) => (turn.main().await?, json!(selector)),
+                Locator::Label(label) => {
+                    flow::bind(turn, label, purpose).await.map(|(frame, element)| (frame, json!(element)))?
+                }
                 Locator::Ref(reference) => {
                     turn.resolve(reference, purpose).await.map(|(frame, element)| (frame, json!(element)))?
                 }
@@ -80,7 +84,8 @@ impl Attempts {
                 enter(turn, &frame);
             }
             let arguments = [target].into_iter().chain(arguments.iter().cloned()).chain([json!(self.patience())]);
-            let attempt = frame.call(function, arguments.collect()).await?;
+            let label = if let Locator::Label(label) = locator { Some(label) } else { None };
+            let Some(attempt) = flow::attend(turn, &frame, label, function, arguments.collect()).await? else { continue };
             if let Some(ready) = self.note(turn, attempt)? {
                 return Ok((frame, ready));
             }

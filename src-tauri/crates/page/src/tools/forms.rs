@@ -72,7 +72,7 @@ pub async fn select(turn: &Turn, PageSelect { target, values }: &PageSelect) -> 
     report(turn, &frame, outcome).await
 }
 
-async fn report(turn: &Turn, frame: &Frame, outcome: Outcome) -> Result<Done> {
+pub async fn report(turn: &Turn, frame: &Frame, outcome: Outcome) -> Result<Done> {
     let (action, location) = aftermath::settle(turn, Some((frame, &outcome))).await?;
     turn.done(&FieldResult { action, value: outcome.value.filter(|_| turn.shows(frame)) }, location)
 }

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Done,
     fault::{Fault, Fleeting, Result},
+    flow,
     frame::Frame,
     read,
     turn::Turn,
@@ -80,7 +81,7 @@ pub async fn type_text(turn: &Turn, arguments: &PageType) -> Result<Done> {
 }
 
 /// Any key can make the page move the focus to another frame, which the gate has not been asked about.
-async fn lost_focus(turn: &Turn, frame: &Frame) -> Result<bool> {
+pub async fn lost_focus(turn: &Turn, frame: &Frame) -> Result<bool> {
     if !pointer::has_frames(turn) {
         return Ok(false);
     }
@@ -109,7 +110,7 @@ async fn focus(turn: &Turn) -> Result<(Frame, String)> {
             read::reveal(&frame).await?;
         }
         action::enter(turn, &frame);
-        let Focus { label, frame: iframe } = frame.call("aimKeys", json!([])).await?;
+        let Focus { label, frame: iframe } = flow::attend(turn, &frame, None, "aimKeys", json!([])).await?.ok_or(Fault::Gone)?;
         let Some(iframe) = iframe else { return Ok((frame, label)) };
         let unreachable = || Code::PageNotAutomatable.error("the focus is in a frame that cannot be reached");
         frame = frame.child(iframe).await?.ok_or_else(unreachable)?;

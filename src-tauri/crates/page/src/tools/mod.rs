@@ -6,11 +6,11 @@ mod dialog;
 mod drag;
 mod emulate;
 mod eval;
-mod forms;
-mod input;
-mod keyboard;
+pub(crate) mod forms;
+pub(crate) mod input;
+pub(crate) mod keyboard;
 pub(crate) mod navigate;
-mod pointer;
+pub(crate) mod pointer;
 pub(crate) mod screenshot;
 mod upload;
 pub(crate) mod wait;
@@ -81,6 +81,9 @@ fn dispatch<'a>(turn: &'a Turn, request: &'a Request) -> BoxFuture<'a, Result<Do
     }
     if debug::handles(request) {
         return debug::run(turn, request).boxed();
+    }
+    if let Some(running) = crate::flow::run(turn, request) {
+        return running;
     }
     // These know what to do when they are run again after sending input.
     first_of!(forms::fill, keyboard::type_text, navigate::run, eval::run, dialog::run, emulate::run);

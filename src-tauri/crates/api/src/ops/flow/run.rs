@@ -31,6 +31,9 @@ pub struct FlowRun {
     pub steps: usize,
     #[serde(flatten)]
     pub page: Option<ActionResult>,
+    /// The flow ended on a site that the client may not read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }
@@ -159,6 +162,9 @@ pub struct FlowBind {
 #[serde(rename_all = "camelCase")]
 pub struct Bindings {
     pub tab_id: TabId,
+    pub url: String,
+    /// For each step, if it has a target.
+    pub refs: Vec<Option<String>>,
     /// The index of the first step that does not bind, and why.
     pub failure: Option<(usize, Error)>,
 }
@@ -199,8 +205,10 @@ pub struct FlowStep {
 pub struct Stepped {
     #[serde(flatten)]
     pub page: ActionResult,
+    /// What a field kept, when that is not what was given.
+    pub value: Option<String>,
+    pub withheld: Option<String>,
     /// The browser's ID.
-    #[serde(default)]
     pub browser: Option<String>,
     /// Somebody is watching that browser.
     #[serde(default)]

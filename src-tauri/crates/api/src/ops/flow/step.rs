@@ -95,8 +95,26 @@ impl Step {
             Action::Scroll => "Scroll",
             Action::Secret => "Fill a stored login into",
         };
-        let quoted = |label: &String| format!("“{}”", crate::text::label(label, 80));
         let near = self.near.as_ref().map(|near| format!(" near {}", quoted(near))).unwrap_or_default();
-        format!("{verb} {}{near}", self.name.as_ref().map_or("an element".into(), quoted))
+        format!("{verb} {}{near}", self.name.as_deref().map_or("an element".into(), quoted))
     }
+
+    /// What the step does and expects, for whoever has the flow's file.
+    pub fn in_full(&self) -> String {
+        let given = match self.action {
+            Action::Navigate => &self.url,
+            Action::Fill | Action::Type => &self.text,
+            Action::Select => &self.value,
+            Action::Press => &self.key,
+            Action::Secret => &self.login,
+            Action::Click | Action::Hover | Action::Scroll | Action::Check => &None,
+        };
+        let parts = [(": ", given), (", expect the URL ", &self.expect_url), (", expect ", &self.expect_text)];
+        let parts = parts.into_iter().filter_map(|(before, text)| Some(format!("{before}{}", quoted(text.as_ref()?))));
+        parts.fold(self.intent(), |all, part| all + &part)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("“{}”", crate::text::label(text, 80))
 }

@@ -55,6 +55,19 @@ pub struct Target {
     pub r#ref: Option<String>,
     /// Or CSS
     pub selector: Option<String>,
+    /// Or label
+    pub name: Option<String>,
+    pub role: Option<String>,
+    pub near: Option<String>,
+}
+
+/// A control as a person would name it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    pub role: Option<&'a str>,
+    /// Text in its row or card, or before it.
+    pub near: Option<&'a str>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,6 +75,7 @@ pub enum Locator<'a> {
     Ref(&'a str),
     /// CSS, in the main document.
     Selector(&'a str),
+    Label(Label<'a>),
 }
 
 impl<'a> Locator<'a> {
@@ -76,7 +90,11 @@ impl<'a> Locator<'a> {
 
 impl Target {
     pub fn optional(&self) -> Result<Option<Locator<'_>>> {
+        let (role, near) = (self.role.as_deref(), self.near.as_deref());
         match (&self.r#ref, &self.selector) {
+            (None, None) if let Some(name) = &self.name => Ok(Some(Locator::Label(Label { name, role, near }))),
+            _ if self.name.is_some() => Err(Error::invalid("give name without ref or selector")),
+            _ if role.or(near).is_some() => Err(Error::invalid("role and near go with name, the control's label")),
             (Some(_), Some(_)) => Err(Error::invalid("give ref or selector, not both")),
             (Some(reference), None) => Ok(Some(Locator::Ref(reference))),
             // No element is named e13, so a ref was meant.
@@ -85,7 +103,7 @@ impl Target {
     }
 
     pub fn required(&self) -> Result<Locator<'_>> {
-        self.optional()?.ok_or_else(|| Error::invalid("name the element: give ref (from a snapshot) or selector (CSS)"))
+        self.optional()?.ok_or_else(|| Error::invalid("name the element: give ref (from a snapshot), name (its label) or selector (CSS)"))
     }
 }
 

@@ -20,7 +20,7 @@ impl<'a> Spot<'a> {
             (None, Some(x), Some(y)) => Ok(Self::Point(x, y)),
             // Some models fill every number with 0.
             (Some(locator), None | Some(0.0), None | Some(0.0)) => Ok(Self::Element(locator)),
-            _ => Err(Error::invalid("give exactly one of: ref (from a snapshot), selector (CSS), or both x and y")),
+            _ => Err(Error::invalid("give exactly one of: ref (from a snapshot), name, selector (CSS), or both x and y")),
         }
     }
 }
@@ -70,7 +70,7 @@ impl Operation for PageClick {
         "page_click",
         Effect::MayDestroy,
         ToolSet::Compact,
-        "Click a snapshot ref, a CSS selector, or x,y. Waits until it is clickable, and reports what changed.",
+        "Click a ref, a label (name), a CSS selector, or x,y. Waits until it is clickable, and reports what changed.",
     );
     type Output = ActionResult;
 

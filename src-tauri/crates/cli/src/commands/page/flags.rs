@@ -21,14 +21,32 @@ pub struct Target {
     /// A CSS selector for one element of the main document, instead of a ref
     #[arg(long, value_name = "CSS", value_parser = text())]
     selector: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    label: Label,
 }
 
-/// A target with more words after it, of which the first is a ref unless there is a selector.
+#[derive(Args, Serialize)]
+struct Label {
+    /// The element's label, instead of a ref
+    #[arg(long, value_name = "LABEL", conflicts_with = "selector", value_parser = text())]
+    name: Option<String>,
+    /// With --name: its role in a snapshot, such as link
+    #[arg(long, requires = "name", value_parser = text())]
+    role: Option<String>,
+    /// With --name: text in its row or card, or before it
+    #[arg(long, value_name = "TEXT", requires = "name", value_parser = text())]
+    near: Option<String>,
+}
+
+/// A target with more words after it, of which the first is a ref unless there is a selector or a label.
 #[derive(Args)]
 pub struct TargetAndWords {
     /// A CSS selector for one element of the main document, instead of a ref
     #[arg(long, value_name = "CSS", value_parser = text())]
     selector: Option<String>,
+    #[command(flatten)]
+    label: Label,
     #[arg(hide = true, allow_negative_numbers = true)]
     words: Vec<String>,
 }
@@ -36,11 +54,11 @@ pub struct TargetAndWords {
 impl TargetAndWords {
     pub fn split(self, wanted: &str) -> Outcome<(Target, Vec<String>)> {
         let mut words = self.words.into_iter();
-        let element = if self.selector.is_none() { words.next() } else { None };
+        let element = if self.selector.is_none() && self.label.name.is_none() { words.next() } else { None };
         if words.len() == 0 {
             return Err(Failure::local(format_args!("give a ref or --selector <CSS>, and then {wanted}")));
         }
-        Ok((Target { element, selector: self.selector }, words.collect()))
+        Ok((Target { element, selector: self.selector, label: self.label }, words.collect()))
     }
 }
 

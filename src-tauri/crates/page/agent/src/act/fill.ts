@@ -22,7 +22,7 @@ type Method = "field" | "editor" | "code" | "value";
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 /** Validation and masks answer at once. What a field does later is a debounced search, which is not worth the wait. */
-const FILL_HORIZON_MS = 50;
+export const FILL_HORIZON_MS = 50;
 const LONGEST_REPORT = 1000;
 const SET_DIRECTLY = /^(date|time|datetime-local|month|week|color|range)$/;
 const TAKES_TEXT = /^(text|search|url|tel|email|password|number)$/;
@@ -162,7 +162,7 @@ function setValue(field: Field, value: string): void {
 }
 
 /** The browser says `change` only when the field is left. It is said now, and not a second time then. */
-function announceChange(element: HTMLElement): void {
+export function announceChange(element: HTMLElement): void {
   if (!isConnected(element) || focusedElement() !== element) return;
   element.dispatchEvent(new Event("change", { bubbles: true }));
   if (!isField(element)) return;

@@ -44,7 +44,7 @@ const CAUSES = {
 };
 const ALIGNMENTS = ["center", "end", "start"] as const;
 /** After a wheel turn, only lazy loading is worth waiting for. */
-const WHEEL_HORIZON_MS = 100;
+export const WHEEL_HORIZON_MS = 100;
 const LONGEST_SCROLL_MS = 1000;
 
 /** `retry` counts the attempts that the frames around this one have refused. */

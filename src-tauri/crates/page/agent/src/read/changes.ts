@@ -3,6 +3,7 @@
 // happened elsewhere.
 
 import { collapse, isConnected, isElement, isText, localName, parentNode } from "./dom.ts";
+import type { Span } from "./groups.ts";
 import { encode, type Fact, fact } from "./records.ts";
 import { BUDGET, type Sample, sampleAround } from "./sample.ts";
 import { guardSecrets } from "./secrets.ts";
@@ -17,12 +18,28 @@ const EACH_ELSEWHERE = 60;
 const ABANDONED_AFTER_MS = 60_000;
 const TELLING_ATTRIBUTES = /^(hidden|open|disabled|aria-(hidden|expanded|checked|selected|pressed|disabled|label))$/;
 
+interface WatchedPage {
+  facts: Fact[];
+  spans: Span[];
+  partial: boolean;
+}
+
 let current: Watch | undefined;
+
+let watching = true;
+
+/** Between the steps of a flow, nobody asks what changed. */
+export function setWatching(on: boolean): void {
+  watching = on;
+}
 
 export function watchChanges(target?: Element): void {
   current?.stop();
-  current = new Watch(target);
+  if (watching) current = new Watch(target);
 }
+
+/** The page as it was when the running action began. */
+export const watchedPage = (): WatchedPage | undefined => current?.page;
 
 /** The facts from before and after, with an empty line between them; "" if they are the same. */
 export function collectChanges(): string {
@@ -41,7 +58,7 @@ class Watch {
   readonly #records: MutationRecord[] = [];
   readonly #observer = new MutationObserver((records) => this.#keep(records));
   readonly #timer = setTimeout(() => this.stop(), ABANDONED_AFTER_MS);
-  readonly #before: Fact[];
+  readonly page: WatchedPage;
 
   constructor(target: Element | undefined) {
     this.#target = target;
@@ -59,7 +76,8 @@ class Watch {
       shortlist: (parent) => watched?.lists.get(parent),
     };
     guardSecrets(document);
-    this.#before = walk(undefined, { scope });
+    const spans: Span[] = [];
+    this.page = { facts: walk(undefined, { scope, spans }), spans, partial: watched !== undefined };
   }
 
   stop(): void {
@@ -95,7 +113,7 @@ class Watch {
     const moved = focused !== this.#focused && !(this.#target && related(focused, this.#target));
     guardSecrets(document);
     let after = walk(undefined, { scope: { admits, shortlist }, focused: moved ? focused : null });
-    let before = this.#before;
+    let before = this.page.facts;
     if (this.#watched) {
       after = after.concat(this.#changedElsewhere(reached));
       before = before.concat(this.#removedElsewhere());

@@ -7,6 +7,7 @@ import { gatherContent } from "./content.ts";
 import { all, closest, documentElement } from "./dom.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
+import { gatherOutline } from "./outline.ts";
 import { forgetSuspects } from "./probes.ts";
 import { encode } from "./records.ts";
 import { roleOf } from "./roles.ts";
@@ -21,6 +22,8 @@ interface Wanted {
   content: boolean;
   urls: boolean;
   boxes: boolean;
+  /** For binding labels. */
+  outline: boolean;
 }
 
 interface Gathered {
@@ -31,13 +34,14 @@ interface Gathered {
   layout?: Record<string, number>;
 }
 
-export function gather(rootId: number | null, { content, urls, boxes }: Wanted): Gathered {
+export function gather(rootId: number | null, { content, urls, boxes, outline }: Wanted): Gathered {
   forgetSuspects();
   guardSecrets(document);
   const root = rootId === null ? undefined : (find(rootId) ?? undefined);
   const top = root ?? documentElement(document);
   if (!top) return { facts: "", title: "" };
-  const facts = encode(content ? gatherContent(top) : walk(root, { urls, boxes, focused: focusedElement() }));
+  const options = { urls, boxes, focused: focusedElement() };
+  const facts = encode(content ? gatherContent(top) : outline ? gatherOutline(options) : walk(root, options));
   if (facts.length > LONGEST_FACTS) fail("PAYLOAD_TOO_LARGE", "the page is too large to read whole; give a root");
   const failed = location.protocol === "chrome-error:";
   return { facts, title: scrubber()(document.title).toWellFormed(), failed, layout: boxes ? layout() : undefined };

@@ -2,6 +2,7 @@
 
 import { all, attribute, boxOf, collapse, documentElement, isElement, isText, matches } from "./dom.ts";
 import { drawnEditorOf } from "./drawn-editor.ts";
+import type { Span } from "./groups.ts";
 import { Look } from "./look.ts";
 import { Namer } from "./names.ts";
 import { hasClickListener, notePossibleHost, noteShadowRoot } from "./probes.ts";
@@ -19,6 +20,8 @@ export interface WalkOptions {
   focused?: Element | null;
   /** Narrows the walk to part of the page. */
   scope?: Scope;
+  /** Takes the containers that get no node. */
+  spans?: Span[];
 }
 
 export interface Scope {
@@ -118,7 +121,7 @@ class Walker {
     if (breaks) this.#endText(place.depth);
     else if (!look.inline) this.#text += SOFT_GAP;
 
-    const start = node ? this.#facts.push(node.fact) : 0;
+    const start = node ? this.#facts.push(node.fact) : this.#facts.length;
     const inner = node?.inner ?? place;
     this.#nesting++;
     if (tag === "select" && node) this.#visitOptions(look, inner.depth);
@@ -138,6 +141,8 @@ class Walker {
     if (breaks) this.#endText(inner.depth);
     else if (!look.inline) this.#text += SOFT_GAP;
     if (node && !node.fact.name && !node.fact.value) this.#finishNameless(node.fact, start);
+    const first = node ? undefined : this.#facts[start];
+    if (first) this.#options.spans?.push({ element, first, size: this.#facts.length - start });
   }
 
   /** The element's own node and the place of its children, unless it is only a container. */
