@@ -31,7 +31,12 @@ const CASES = [
   ["a nameless field takes the title", "<p>Amount</p><input id=a>", { action: "type", name: "Amount", text: "1" }, "a"],
   ["an option is not clickable", OPTION, { name: "Red" }, miss("option:Red")],
   ["unless its role is given", OPTION, { name: "Red", role: "option" }, "red"],
-  ["clones tie", `<h1>Files</h1><ul>${file("a")}${file("b")}</ul>`, { name: "Delete" }, tie("button:Delete;button:Delete")],
+  [
+    "clones tie",
+    `<h1>Files</h1><ul>${file("a")}${file("b")}</ul>`,
+    { name: "Delete" },
+    tie("button:Delete;button:Delete"),
+  ],
   [
     "near does not leak into the next card",
     card("<h3>Mug</h3><p>Sold out</p>") + card(`<h3>Cap</h3>${add("cap")}`),
@@ -47,9 +52,19 @@ const CASES = [
   ],
 
   ["a link as the landmark", `<ul>${file("a")}${file("b")}</ul>`, { name: "Delete", near: "b.txt" }, "b"],
-  ["a control before its landmark", `<table>${row("Ann")}${row("Bob")}${row("Cy")}</table>`, { name: "Edit", near: "Bob" }, "Bob"],
+  [
+    "a control before its landmark",
+    `<table>${row("Ann")}${row("Bob")}${row("Cy")}</table>`,
+    { name: "Edit", near: "Bob" },
+    "Bob",
+  ],
   ["a missing landmark lists nothing", CARDS, { name: "Add", near: "Hat" }, miss("")],
-  ["a flat list", `<h3>Mug</h3>${add("a")}<h3>Cap</h3>${add("b")}<h3>Hat</h3>${add("c")}`, { name: "Add", near: "Cap" }, "b"],
+  [
+    "a flat list",
+    `<h3>Mug</h3>${add("a")}<h3>Cap</h3>${add("b")}<h3>Hat</h3>${add("c")}`,
+    { name: "Add", near: "Cap" },
+    "b",
+  ],
   [
     "a card of only a heading, with another class",
     `<div class=gone><h3>Mug</h3></div>${card(`<h3>Cap</h3>${add("cap")}`)}`,
@@ -64,7 +79,9 @@ const CASES = [
   ],
   [
     "the parts of a card belong together",
-    ["Mug", "Cap"].map((name) => card(`<div class=info><p>${name}<p>Nice</div><div class=buy><p>In stock</p>${add(name)}</div>`)).join(""),
+    ["Mug", "Cap"]
+      .map((name) => card(`<div class=info><p>${name}<p>Nice</div><div class=buy><p>In stock</p>${add(name)}</div>`))
+      .join(""),
     { name: "Add", near: "Cap" },
     "Cap",
   ],
@@ -82,14 +99,36 @@ const CASES = [
   ],
   [
     "like fieldsets",
-    ["Shipping", "Billing"].map((name) => `<fieldset><legend>${name}</legend><label>City <input id=${name}></label></fieldset>`).join(""),
+    ["Shipping", "Billing"]
+      .map((name) => `<fieldset><legend>${name}</legend><label>City <input id=${name}></label></fieldset>`)
+      .join(""),
     { action: "fill", name: "City", near: "Billing", text: "x" },
     "Billing",
   ],
-  ["links to one URL are one", "<h1>Mug</h1><a id=a href=#details>More</a> <a href=#details>More</a>", { name: "More" }, "a"],
-  ["but not links to nowhere", "<h1>Mug</h1><a href=#>More</a> <a href=#>More</a>", { name: "More" }, tie("link:More;link:More")],
-  ["icons, soft hyphens and case", "<button id=b>\ue901 CHECK\u00adOUT\u00a0 now</button>", { name: "checkout now" }, "b"],
-  ["a script without spaces", "<h3>青いマグ</h3><button id=b>カートに追加</button>", { name: "追加", near: "マグ" }, "b"],
+  [
+    "links to one URL are one",
+    "<h1>Mug</h1><a id=a href=#details>More</a> <a href=#details>More</a>",
+    { name: "More" },
+    "a",
+  ],
+  [
+    "but not links to nowhere",
+    "<h1>Mug</h1><a href=#>More</a> <a href=#>More</a>",
+    { name: "More" },
+    tie("link:More;link:More"),
+  ],
+  [
+    "icons, soft hyphens and case",
+    "<button id=b>\ue901 CHECK\u00adOUT\u00a0 now</button>",
+    { name: "checkout now" },
+    "b",
+  ],
+  [
+    "a script without spaces",
+    "<h3>青いマグ</h3><button id=b>カートに追加</button>",
+    { name: "追加", near: "マグ" },
+    "b",
+  ],
   [
     "a price is no title",
     "<div><p>$1,200.50</p><p>Offer</p><input id=a></div>",
@@ -102,10 +141,25 @@ const CASES = [
     { action: "fill", name: "Last", text: "x" },
     "b",
   ],
-  ["a nameless button takes the last field", "<input aria-label=Search><button id=b><svg width=9 height=9></svg></button>", { name: "Search" }, "b"],
-  ["a date field", "<label>Born <input id=a type=date></label>", { action: "fill", name: "Born", text: "2001-02-03" }, "a"],
+  [
+    "a nameless button takes the last field",
+    "<input aria-label=Search><button id=b><svg width=9 height=9></svg></button>",
+    { name: "Search" },
+    "b",
+  ],
+  [
+    "a date field",
+    "<label>Born <input id=a type=date></label>",
+    { action: "fill", name: "Born", text: "2001-02-03" },
+    "a",
+  ],
   ["a role is case-sensitive", "<button>Go</button>", { name: "Go", role: "Button" }, miss("button:Go")],
-  ["an element with only a listener", "<div id=d>Save</div><script>d.addEventListener('click', () => {})</script>", { name: "Save" }, "d"],
+  [
+    "an element with only a listener",
+    "<div id=d>Save</div><script>d.addEventListener('click', () => {})</script>",
+    { name: "Save" },
+    "d",
+  ],
   [
     "which ties like any other",
     "<a href=/x>Save</a><p>or</p><a id=d>Save</a><script>d.addEventListener('click', () => {})</script>",
@@ -140,16 +194,32 @@ for (const [title, html, given, expected] of CASES) {
 }
 
 test("the page tools take labels", async () => {
-  await s.show(`${CARDS}<label>Note <input id=note></label><select id=size aria-label=Size><option>S<option>L</select>${LOGGER}`);
+  await s.show(
+    `${CARDS}<label>Note <input id=note></label><select id=size aria-label=Size><option>S<option>L</select>${LOGGER}`,
+  );
   await s.call("page_click", { name: "Add", near: "Cap" });
   await s.call("page_fill", { name: "note", text: "x" });
   await s.call("page_select", { name: "Size", role: "combobox", values: ["L"] });
   await s.call("page_hover", { name: "Add", near: "Mug" });
   await s.call("page_scroll", { name: "Mug" });
   assert.ok((await s.call("page_screenshot", { name: "Size" })).image);
-  assert.equal((await s.cli("page", "fill", "--tab", `${(await s.call("page_snapshot")).tabId}`, "--steal", "--name", "Note", "y")).status, 0);
-  assert.deepEqual((await s.call("page_eval", { expression: "log", steal: true })).value, ["cap", "note", "size", "note"]);
-  await s.refuses("page_click", { name: "Add" }, "TARGET_AMBIGUOUS", /^ambiguous target for click name=Add candidates=/);
+  assert.equal(
+    (await s.cli("page", "fill", "--tab", `${(await s.call("page_snapshot")).tabId}`, "--steal", "--name", "Note", "y"))
+      .status,
+    0,
+  );
+  assert.deepEqual((await s.call("page_eval", { expression: "log", steal: true })).value, [
+    "cap",
+    "note",
+    "size",
+    "note",
+  ]);
+  await s.refuses(
+    "page_click",
+    { name: "Add" },
+    "TARGET_AMBIGUOUS",
+    /^ambiguous target for click name=Add candidates=/,
+  );
   await s.refuses("page_click", { name: "Add", selector: "#cap" }, "INVALID_REQUEST", /without ref or selector/);
   await s.refuses("page_click", { ref: "e1", near: "Cap" }, "INVALID_REQUEST", /go with name/);
 });
@@ -162,7 +232,9 @@ test("a page tool waits for its label", async () => {
 });
 
 test("labels reach into frames of any site", async () => {
-  await s.show(`<h1>Pay</h1>${s.frame("<label>Card <input></label><button onclick=\"this.textContent='Paid'\">Send</button>", "b.test")}`);
+  await s.show(
+    `<h1>Pay</h1>${s.frame("<label>Card <input></label><button onclick=\"this.textContent='Paid'\">Send</button>", "b.test")}`,
+  );
   const steps = [
     { action: "type", name: "Card", text: "42" },
     { action: "click", name: "Send", expectText: "Paid" },
@@ -183,13 +255,23 @@ test("an outline that no longer holds is not used", async () => {
   // Filtering keeps the elements and changes their text, as a list without keys does.
   await s.show(`<input aria-label=Filter oninput="first.textContent = 'Bob'; second.textContent = 'Ann'">
     <ul><li><span id=first>Ann</span> <button id=top>Delete</button><li><span id=second>Bob</span> <button id=low>Delete</button></ul>${LOGGER}`);
-  await s.call("run_flow", { steps: [{ action: "fill", name: "Filter", text: "b" }, { action: "click", name: "Delete", near: "Bob" }] });
+  await s.call("run_flow", {
+    steps: [
+      { action: "fill", name: "Filter", text: "b" },
+      { action: "click", name: "Delete", near: "Bob" },
+    ],
+  });
   assert.equal(await s.value("log.at(-1)"), "top");
 
   // No mutation tells of this one.
   await s.show(`<style>#exact { display: none } nav:hover #exact { display: block }</style><a id=part href=#a>Account settings</a>
     <nav><button>Menu</button><a id=exact href=#b>Settings</a></nav>${LOGGER}`);
-  await s.call("run_flow", { steps: [{ action: "hover", name: "Menu" }, { action: "click", name: "Settings" }] });
+  await s.call("run_flow", {
+    steps: [
+      { action: "hover", name: "Menu" },
+      { action: "click", name: "Settings" },
+    ],
+  });
   await s.logged("exact");
 });
 

@@ -89,7 +89,9 @@ fn steady_route(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| !url.cannot_be_a_base())?;
     let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).unwrap_or(url.path());
     let route = route.split(['?', ';']).next().unwrap_or_default();
-    let is_id = |part: &str| part.matches(|c: char| c.is_ascii_digit()).count() > 1 || part.trim_end_matches('/').parse::<u8>().is_ok();
+    let is_id = |part: &str| {
+        part.matches(|c: char| c.is_ascii_digit()).count() > 1 || part.trim_end_matches('/').parse::<u8>().is_ok()
+    };
     let steady: String = route.split_inclusive('/').take_while(|part| !is_id(part)).collect();
     steady.contains(char::is_alphabetic).then_some(steady)
 }
@@ -107,7 +109,9 @@ fn news(changes: &str) -> Option<String> {
         };
         // "Saving…" is on its way out.
         let phrase = steady_phrase(text).filter(|_| !text.ends_with('…') && !text.ends_with("..."))?;
-        let rank = [["alert", "status"], ["heading", "dialog"], ["text", "paragraph"]].iter().position(|roles| roles.contains(&role));
+        let rank = [["alert", "status"], ["heading", "dialog"], ["text", "paragraph"]]
+            .iter()
+            .position(|roles| roles.contains(&role));
         (!gone.iter().any(|line| line.contains(&fold(&phrase)))).then_some((rank.unwrap_or(usize::MAX), phrase))
     });
     phrases.min_by_key(|(rank, _)| *rank).map(|(_, phrase)| phrase)

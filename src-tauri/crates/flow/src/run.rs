@@ -54,7 +54,8 @@ impl Runner<'_> {
         for (index, step) in steps.iter().enumerate() {
             begin(index);
             let done = self.step(step, Some(index) == last_action).await;
-            let Stepped { page, value, withheld, watched, .. } = done.map_err(|error| at_step(index, step.action, error))?;
+            let Stepped { page, value, withheld, watched, .. } =
+                done.map_err(|error| at_step(index, step.action, error))?;
             let kept = value.map(|value| format!("the page kept another value: {value}"));
             self.warnings.extend(kept.map(|message| Warning { step: index + 1, message }));
             (run.page, run.withheld) = (Some(after(run.page.unwrap_or_default(), page)), withheld);
@@ -109,12 +110,15 @@ impl Runner<'_> {
         let field = steps::secret_field(step).ok_or_else(|| Error::internal("the step was not checked"))?;
         let Some(value) = self.secrets.get(&(login.clone(), field)) else {
             let arguments = json!({"action": "fill", "login": login, "field": field, "ref": element});
-            return self.call::<serde::de::IgnoredAny>("vault", &arguments).await.map(drop).map_err(|error| match error.code {
-                Code::NotFound | Code::Unsupported | Code::Blocked => {
-                    error.code.error(format!("{}; `sctl run` also takes --secret-env {login}.{field}=VARIABLE", error.message))
-                }
-                _ => error,
-            });
+            return self.call::<serde::de::IgnoredAny>("vault", &arguments).await.map(drop).map_err(
+                |error| match error.code {
+                    Code::NotFound | Code::Unsupported | Code::Blocked => error.code.error(format!(
+                        "{}; `sctl run` also takes --secret-env {login}.{field}=VARIABLE",
+                        error.message
+                    )),
+                    _ => error,
+                },
+            );
         };
         let origin = url::Url::parse(&url).map_err(Error::internal)?.origin().ascii_serialization();
         let arguments = json!({"origins": [origin], "element": element, "field": field, "value": value});

@@ -22,7 +22,9 @@ const MOST_TYPED: usize = 10_000;
 pub enum Source {
     File,
     /// Arguments of a call, which may name a control by `uid`.
-    Inline { require_expect: bool },
+    Inline {
+        require_expect: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -48,7 +50,9 @@ pub fn at_step(index: usize, action: impl std::fmt::Display, error: Error) -> Er
 pub fn list(steps: &Value) -> Result<&[Value], Error> {
     match steps.as_array() {
         None => Err(Error::invalid("flow steps must be an array")),
-        Some(steps) if steps.len() > MOST_STEPS => Err(Error::invalid(format!("a flow has at most {MOST_STEPS} steps"))),
+        Some(steps) if steps.len() > MOST_STEPS => {
+            Err(Error::invalid(format!("a flow has at most {MOST_STEPS} steps")))
+        }
         Some(steps) => Ok(steps),
     }
 }
@@ -58,7 +62,8 @@ pub fn parse(written: &[Value], source: Source) -> Result<(Vec<Step>, Vec<Warnin
         let action = written[index]["action"].as_str().filter(|action| !action.is_empty()).unwrap_or("unknown");
         BadStep { index, action: text::label(action, 40), message }
     };
-    let objects = written.iter().enumerate().map(|(index, step)| object(step).map_err(|cause| bad(index, cause.into())));
+    let objects =
+        written.iter().enumerate().map(|(index, step)| object(step).map_err(|cause| bad(index, cause.into())));
     let (mut steps, mut warnings) = (Vec::new(), Vec::new());
     for (index, fields) in objects.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
         let mut warn = |message| warnings.push(Warning { step: index + 1, message });
@@ -127,7 +132,8 @@ pub(crate) fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -
 
 fn check(step: &Step, source: Source) -> Result<(), String> {
     let action = step.action;
-    let require = |holds: bool, what: &str| holds.then_some(()).ok_or_else(|| format!("action {action} requires {what}"));
+    let require =
+        |holds: bool, what: &str| holds.then_some(()).ok_or_else(|| format!("action {action} requires {what}"));
     require(action != Action::Press || step.key.is_some(), "key")?;
     require(action != Action::Navigate || step.url.is_some(), "url")?;
     let target = if source == Source::File { "name" } else { "uid or name" };
@@ -142,7 +148,9 @@ fn check(step: &Step, source: Source) -> Result<(), String> {
             require(step.login.is_some(), "login")?;
             require(secret_field(step).is_some(), "field: username, password or totp")
         }
-        Action::Press => PagePress { key: step.key.clone().unwrap_or_default() }.validate().map_err(|error| error.message),
+        Action::Press => {
+            PagePress { key: step.key.clone().unwrap_or_default() }.validate().map_err(|error| error.message)
+        }
         Action::Type => {
             let length = step.text.as_ref().map_or(0, |text| text.chars().count());
             require(length <= MOST_TYPED, &format!("text of at most {MOST_TYPED} characters; use fill"))

@@ -41,9 +41,12 @@ impl Flow {
         for text in steps.iter_mut().flat_map(|step| [&mut step.url, &mut step.text, &mut step.value]).flatten() {
             let mut filled = String::new();
             for (piece, name) in pieces(text) {
-                let value = name.and_then(|name| given.get(name).filter(|_| self.vars.contains_key(name)).or(self.vars.get(name)));
+                let value = name
+                    .and_then(|name| given.get(name).filter(|_| self.vars.contains_key(name)).or(self.vars.get(name)));
                 let piece = value.map_or(piece, String::as_str);
-                room = room.checked_sub(piece.len()).ok_or_else(|| Error::invalid("with its vars, the flow is over 8 MiB"))?;
+                room = room
+                    .checked_sub(piece.len())
+                    .ok_or_else(|| Error::invalid("with its vars, the flow is over 8 MiB"))?;
                 filled += piece;
             }
             *text = filled;

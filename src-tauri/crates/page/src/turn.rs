@@ -148,7 +148,13 @@ impl Turn {
     /// Ends the call with `output`, which shows the document at `location`.
     pub fn done(&self, output: &impl Serialize, location: Location) -> Result<Done> {
         let opened = self.tab.state.lock().seen.opened;
-        Ok(Done { reply: Reply::new(output)?, location, summary: self.progress.lock().summary.take(), opened, trace: None })
+        Ok(Done {
+            reply: Reply::new(output)?,
+            location,
+            summary: self.progress.lock().summary.take(),
+            opened,
+            trace: None,
+        })
     }
 
     /// The page's location, and those of the frames from this one up to below the main frame.

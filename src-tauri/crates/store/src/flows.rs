@@ -55,7 +55,9 @@ impl Flows {
         }
         let file = match self.find(name) {
             Ok(_) if !replace => {
-                return Err(Code::Conflict.error(format!("a flow named {name} exists; choose another name, or replace it")));
+                return Err(
+                    Code::Conflict.error(format!("a flow named {name} exists; choose another name, or replace it"))
+                );
             }
             found => found.unwrap_or_else(|_| self.file(name)),
         };

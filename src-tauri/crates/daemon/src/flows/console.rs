@@ -38,7 +38,8 @@ impl Console {
 
     pub async fn export_flow(&self, name: &str, path: &Path) -> Result<()> {
         let content = Flows::of(&self.0.data_dir).read(name)?;
-        std::fs::write(path, content).map_err(|cause| Error::invalid(format!("cannot write {}: {cause}", path.display())))
+        std::fs::write(path, content)
+            .map_err(|cause| Error::invalid(format!("cannot write {}: {cause}", path.display())))
     }
 
     pub async fn delete_flow(&self, name: &str) -> Result<()> {
@@ -50,8 +51,13 @@ impl Console {
     /// Runs it as any client's call would be: a flow's file can be edited by whatever has a shell.
     pub async fn run_flow(&self, name: &str, browser: &str, vars: Vars) -> Result<FlowRun> {
         // A connection of this kind gets a tab of its own, rather than the one that the person is looking at.
-        let visitor =
-            Visitor { interface: Interface::Mcp, session: "sctl-app".into(), client: PERSON.into(), agent: Agent::default(), reached_at: Default::default() };
+        let visitor = Visitor {
+            interface: Interface::Mcp,
+            session: "sctl-app".into(),
+            client: PERSON.into(),
+            agent: Agent::default(),
+            reached_at: Default::default(),
+        };
         let (outbox, _unheard) = tokio::sync::mpsc::unbounded_channel();
         let origin = Origin { visitor: &visitor, current: Vec::new(), id: 0, outbox: &outbox };
         let arguments = json!({"flow": name, "vars": vars, "browser": browser, "activate": true});

@@ -33,8 +33,15 @@ impl Journal {
         let deed = tokio::task::spawn_blocking(|| trace.into_deed()).map(move |deed| deed.unwrap_or_else(lost));
         let mut steps = self.0.lock();
         let id = steps.back().map_or(1, |last| last.step.id + 1);
-        let step =
-            RecentStep { id, at: clock::now(), client: client.into(), tab_id, site: String::new(), summary, problem: None };
+        let step = RecentStep {
+            id,
+            at: clock::now(),
+            client: client.into(),
+            tab_id,
+            site: String::new(),
+            summary,
+            problem: None,
+        };
         if steps.len() == MOST_STEPS {
             steps.pop_front();
         }

@@ -119,7 +119,13 @@ impl Errand {
 }
 
 pub(super) fn context(gate: &Arc<CallGate>) -> Context {
-    Context { gate: gate.clone(), viewer: String::new(), interface: Interface::Cli, in_front: false, manner: Default::default() }
+    Context {
+        gate: gate.clone(),
+        viewer: String::new(),
+        interface: Interface::Cli,
+        in_front: false,
+        manner: Default::default(),
+    }
 }
 
 pub(super) fn origin_of(url: &str) -> Option<String> {

@@ -74,7 +74,8 @@ impl Outline {
             && !classes.iter().any(|class| other_classes.contains(class));
         // A card with a click handler is `generic`, and the same card without one is a plain container.
         let is_plain = |index: usize| matches!(self.nodes[index].fact.role.as_str(), GROUP | "generic");
-        let same_kind = kind == other_kind || (is_plain(item) && is_plain(other) && [kind, other_kind].contains(&"generic"));
+        let same_kind =
+            kind == other_kind || (is_plain(item) && is_plain(other) && [kind, other_kind].contains(&"generic"));
         let has_parallel = || self.nodes[other..self.nodes[other].end].iter().any(|node| node.parallels(landmark));
         same_kind && (self.nodes[item].is_item() || (!styled_apart && has_parallel()))
     }

@@ -75,7 +75,13 @@ impl Outline {
             let node = &self.nodes[*index];
             let distance = self.lineage(row).position(|above| (above..self.nodes[above].end).contains(index));
             let is_title = node.fact.role == "heading" || node.fact.role == "link";
-            (distance.unwrap_or(usize::MAX), node.name.contains(|c: char| c.is_ascii_digit()) && !is_title, !is_title, *index > row, index.abs_diff(row))
+            (
+                distance.unwrap_or(usize::MAX),
+                node.name.contains(|c: char| c.is_ascii_digit()) && !is_title,
+                !is_title,
+                *index > row,
+                index.abs_diff(row),
+            )
         });
         found.truncate(MOST_LANDMARKS);
         found

@@ -162,10 +162,11 @@ pub(crate) async fn attend<T: DeserializeOwned>(
         "cue": manner.cue,
     });
     let (from, target) = (turn.page().url, arguments[0].as_u64());
-    let Attended { result, waited, secret, scene } = match frame.call("attend", json!([wishes, function, arguments])).await {
-        Err(Fault::Failed(error)) if error.code == Code::StaleRef && label.is_some() => return Ok(None),
-        attended => attended?,
-    };
+    let Attended { result, waited, secret, scene } =
+        match frame.call("attend", json!([wishes, function, arguments])).await {
+            Err(Fault::Failed(error)) if error.code == Code::StaleRef && label.is_some() => return Ok(None),
+            attended => attended?,
+        };
     {
         let aiming = &mut turn.progress.lock().aiming;
         (aiming.from, aiming.scene) = (from, scene.map(|scene| (frame.document, scene)));

@@ -75,7 +75,8 @@ async fn refs(turn: &Turn, steps: &[Step]) -> Result<Refs> {
         return Ok(Ok(refs));
     }
     let verbs: Vec<_> = named.iter().map(|(_, step)| step.action.to_string()).collect();
-    let labels: Vec<_> = named.iter().zip(&verbs).map(|((_, step), verb)| (step.action, &**verb, label(step))).collect();
+    let labels: Vec<_> =
+        named.iter().zip(&verbs).map(|((_, step), verb)| (step.action, &**verb, label(step))).collect();
     let (page, elements) = match aim::find_all(turn, &labels).await? {
         Ok(found) => found,
         Err((place, error)) => return Ok(Err((named[place].0, error))),
@@ -107,9 +108,15 @@ pub async fn expect(turn: &Turn, step: &Step, after: Action) -> Result<Done> {
         };
         let unmet = match (&step.expect_url, &step.expect_text) {
             (Some(want), _) if !url.contains(want) => {
-                format!("expectUrl failed after {after} want={} got={}", text::label(want, 500), text::label(&url, 2000))
+                format!(
+                    "expectUrl failed after {after} want={} got={}",
+                    text::label(want, 500),
+                    text::label(&url, 2000)
+                )
             }
-            (_, Some(want)) if !shows(want) => format!("expectText failed after {after} want={}", text::label(want, 500)),
+            (_, Some(want)) if !shows(want) => {
+                format!("expectText failed after {after} want={}", text::label(want, 500))
+            }
             _ => {
                 let (result, location) = aftermath::describe(turn, title).await;
                 return turn.done(&result, location);

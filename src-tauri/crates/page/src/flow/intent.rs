@@ -35,7 +35,8 @@ fn quoted(text: &str) -> String {
 pub async fn verify(turn: &Turn, Verify { kind, uid, expected }: &Verify) -> Result<Done> {
     let (uid, expected) = (uid.as_deref().unwrap_or_default(), expected.as_deref().unwrap_or_default());
     let page = outline::observe(turn, Depth::Whole).await?;
-    let compare = |actual: &str| (actual == expected, format!("{kind} is {}, expected {}", quoted(actual), quoted(expected)));
+    let compare =
+        |actual: &str| (actual == expected, format!("{kind} is {}, expected {}", quoted(actual), quoted(expected)));
     let (pass, evidence) = match (kind, node(turn, &page, uid)) {
         (VerifyKind::TextContains, _) => {
             let found = page.outline.mentions(expected);
@@ -66,7 +67,8 @@ pub async fn look(turn: &Turn, WatchUntil { kind, value, .. }: &WatchUntil) -> R
 pub async fn explain(turn: &Turn, arguments: &Explain) -> Result<Done> {
     let (summary, annotation) = match arguments.kind {
         ExplainKind::Uid => {
-            let (page, uid) = (outline::observe(turn, Depth::Boxes).await?, arguments.uid.as_deref().unwrap_or_default());
+            let (page, uid) =
+                (outline::observe(turn, Depth::Boxes).await?, arguments.uid.as_deref().unwrap_or_default());
             match node(turn, &page, uid) {
                 None => (missing(uid), json!({"uid": uid, "highlight": "none"})),
                 Some(Fact { role, name, bounds, .. }) => {
@@ -79,11 +81,17 @@ pub async fn explain(turn: &Turn, arguments: &Explain) -> Result<Done> {
         ExplainKind::Region => {
             let region @ [x, y, width, height] = arguments.region().unwrap_or_default();
             let page = outline::observe(turn, Depth::Boxes).await?;
-            let overlaps = |[left, top, w, h]: [f64; 4]| left < x + width && x < left + w && top < y + height && y < top + h;
-            let inside = page.outline.facts().filter_map(|fact| fact.element.filter(|_| fact.bounds.is_some_and(overlaps)));
-            let uids = inside.take(MOST_IN_REGION).map(|element| page.reference(element)).collect::<Result<Vec<_>>>()?;
+            let overlaps =
+                |[left, top, w, h]: [f64; 4]| left < x + width && x < left + w && top < y + height && y < top + h;
+            let inside =
+                page.outline.facts().filter_map(|fact| fact.element.filter(|_| fact.bounds.is_some_and(overlaps)));
+            let uids =
+                inside.take(MOST_IN_REGION).map(|element| page.reference(element)).collect::<Result<Vec<_>>>()?;
             let listed = if uids.is_empty() { "no elements".into() } else { uids.join(", ") };
-            (format!("region ({x},{y} {width}x{height}): {listed}"), json!({"box": rectangle(region), "highlight": "region"}))
+            (
+                format!("region ({x},{y} {width}x{height}): {listed}"),
+                json!({"box": rectangle(region), "highlight": "region"}),
+            )
         }
         ExplainKind::Diff => {
             turn.main().await?;

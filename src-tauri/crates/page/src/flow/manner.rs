@@ -67,7 +67,13 @@ impl Manner {
     }
 
     fn in_flow(action: Action, timings: Timings) -> Self {
-        Self { verb: action.to_string(), action: Some(action), in_flow: true, patience: timings.expect(), ..Self::default() }
+        Self {
+            verb: action.to_string(),
+            action: Some(action),
+            in_flow: true,
+            patience: timings.expect(),
+            ..Self::default()
+        }
     }
 }
 

@@ -24,7 +24,9 @@ pub async fn run(turn: &Turn, arguments: &FlowStep) -> Result<Done> {
     let step = &arguments.step;
     let target = match step.uid.clone() {
         Some(uid) => Target { r#ref: Some(uid), ..Target::default() },
-        None => Target { name: step.name.clone(), role: step.role.clone(), near: step.near.clone(), ..Target::default() },
+        None => {
+            Target { name: step.name.clone(), role: step.role.clone(), near: step.near.clone(), ..Target::default() }
+        }
     };
     let text = step.text.clone().unwrap_or_default();
     match step.action {
@@ -38,7 +40,8 @@ pub async fn run(turn: &Turn, arguments: &FlowStep) -> Result<Done> {
         }
         _ if turn.has_acted() => aftermath::report(turn, None).await,
         Action::Click => {
-            let click = PageClick { target, x: None, y: None, button: Button::Left, count: None, modifiers: Vec::new() };
+            let click =
+                PageClick { target, x: None, y: None, button: Button::Left, count: None, modifiers: Vec::new() };
             pointer::click(turn, &click).await
         }
         Action::Hover => pointer::hover(turn, &PageHover { target, x: None, y: None }).await,
@@ -54,7 +57,9 @@ async fn append(turn: &Turn, target: &Target, text: &str) -> Result<Done> {
     let characters: Vec<_> = text.replace("\r\n", "\n").chars().collect();
     let stopped = |cause: &str| {
         let typed = turn.progress.lock().typed;
-        Fault::from(Code::Conflict.error(format!("typing stopped after {typed} of {} characters: {cause}", characters.len())))
+        Fault::from(
+            Code::Conflict.error(format!("typing stopped after {typed} of {} characters: {cause}", characters.len())),
+        )
     };
     if turn.has_acted() {
         let is_complete = turn.progress.lock().typed == characters.len();
@@ -109,7 +114,8 @@ async fn choose(turn: &Turn, target: &Target, step: &Step) -> Result<Done> {
 async fn scroll_inside(turn: &Turn, target: &Target, step: &Step) -> Result<Done> {
     let distance = [step.dx, step.dy].map(|pixels| json!(pixels.unwrap_or_default()));
     let target = (target.required()?, FrameUse::See);
-    let (frame, Labelled { label }) = Attempts::default().prepare(turn, target, "prepareScrollInside", &distance).await?;
+    let (frame, Labelled { label }) =
+        Attempts::default().prepare(turn, target, "prepareScrollInside", &distance).await?;
     action::commit(turn, &frame, FrameUse::See, format!("Scrolled in {label}"))?;
     let outcome = action::finish(turn, &frame, Vec::new()).await?;
     aftermath::report(turn, Some((&frame, &outcome))).await

@@ -80,12 +80,17 @@ fn step_of(request: &Request) -> Option<Result<Step, &'static str>> {
         let step = Step { text: Some(text.clone()), ..plain(Action::Type) };
         return only_if(!text.contains(['\n', '\r', '\t']), step, "flows do not press Enter or Tab while they type");
     }
-    if request.get::<PageDrag>().is_some() || request.get::<PageUpload>().is_some() || request.get::<PageDialog>().is_some() {
+    if request.get::<PageDrag>().is_some()
+        || request.get::<PageUpload>().is_some()
+        || request.get::<PageDialog>().is_some()
+    {
         return Some(Err("flows do not drag, upload or answer dialogs"));
     }
     let waits = |wait: &&PageWait| wait.text.is_some() || wait.url.is_some();
     let step = (request.get().map(|PageHover { target, .. }| on(Action::Hover, target)))
-        .or(request.get().map(|PageFill { target, text }| Step { text: Some(text.clone()), ..on(Action::Fill, target) }))
+        .or(request
+            .get()
+            .map(|PageFill { target, text }| Step { text: Some(text.clone()), ..on(Action::Fill, target) }))
         .or(request.get().map(|PagePress { key }| Step { key: Some(key.clone()), ..plain(Action::Press) }))
         .or(request.get().filter(waits).map(|PageWait { text, url, .. }| Step {
             expect_text: text.clone(),
@@ -108,7 +113,8 @@ impl Trace {
             return Err("it typed a character of a password");
         }
         if step.action.has_target() && step.name.is_none() {
-            let (document, Scene { facts, element, partial }) = scene.as_ref().ok_or("it was aimed at no named control")?;
+            let (document, Scene { facts, element, partial }) =
+                scene.as_ref().ok_or("it was aimed at no named control")?;
             let census = self.snapshot.as_ref().map(LastSnapshot::census).unwrap_or_default();
             let naming = outline::of_scene(*document, facts).name(step.action, (*document, *element), &census);
             let naming = naming.ok_or("no label tells its control from the others")?;
@@ -120,7 +126,8 @@ impl Trace {
             *doubt = Some(format!(
                 "the password was not kept; add a login labelled {login} in the app, or pass --secret-env {login}.password=VARIABLE"
             ));
-            step = Step { action: Action::Secret, text: None, login: Some(login), field: Some("password".into()), ..step };
+            step =
+                Step { action: Action::Secret, text: None, login: Some(login), field: Some("password".into()), ..step };
         }
         // Of a site that the client may not read, nothing is kept.
         let unseen = ActionResult { url: step.url.clone().unwrap_or_else(|| from.clone()), ..ActionResult::default() };

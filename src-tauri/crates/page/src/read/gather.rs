@@ -107,7 +107,8 @@ async fn child(turn: &Turn, parent: &Frame, iframe: u32, wanted: Wanted) -> Resu
 /// On a document that has been read before, this is one round trip. It walks again only if a probe finds news.
 async fn facts(turn: &Turn, frame: &Frame, root: Option<u32>, wanted: Wanted) -> Result<Facts> {
     let walk = || frame.call::<Facts>("gather", json!([root, wanted]));
-    let check = if wanted.content || wanted.quick { Check::Done } else { listeners::before_walk(turn, frame, root).await? };
+    let check =
+        if wanted.content || wanted.quick { Check::Done } else { listeners::before_walk(turn, frame, root).await? };
     let (walked, roots) = (walk(), probes::roots(frame));
     let facts = walked.await?;
     let whole = (root.is_none() && !wanted.content && !wanted.quick).then_some(&*facts.facts);

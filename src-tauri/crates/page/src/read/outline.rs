@@ -53,7 +53,8 @@ pub(crate) async fn observe(turn: &Turn, depth: Depth) -> Result<Observation> {
     let main = turn.main().await?;
     // The agent checks its own last outline, which is this one even if the answer is never read.
     turn.tab.reader.lock().outline = None;
-    let wanted = Wanted { outline: true, quick: depth == Depth::Quick, boxes: depth == Depth::Boxes, ..Wanted::default() };
+    let wanted =
+        Wanted { outline: true, quick: depth == Depth::Quick, boxes: depth == Depth::Boxes, ..Wanted::default() };
     let gathered = gather::document(turn, main.clone(), None, wanted).await?;
     turn.allow(&main, FrameUse::See)?;
     let outline = Arc::new(of(&gathered.capture));

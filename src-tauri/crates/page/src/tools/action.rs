@@ -85,7 +85,9 @@ impl Attempts {
             }
             let arguments = [target].into_iter().chain(arguments.iter().cloned()).chain([json!(self.patience())]);
             let label = if let Locator::Label(label) = locator { Some(label) } else { None };
-            let Some(attempt) = flow::attend(turn, &frame, label, function, arguments.collect()).await? else { continue };
+            let Some(attempt) = flow::attend(turn, &frame, label, function, arguments.collect()).await? else {
+                continue;
+            };
             if let Some(ready) = self.note(turn, attempt)? {
                 return Ok((frame, ready));
             }

@@ -110,7 +110,8 @@ async fn focus(turn: &Turn) -> Result<(Frame, String)> {
             read::reveal(&frame).await?;
         }
         action::enter(turn, &frame);
-        let Focus { label, frame: iframe } = flow::attend(turn, &frame, None, "aimKeys", json!([])).await?.ok_or(Fault::Gone)?;
+        let Focus { label, frame: iframe } =
+            flow::attend(turn, &frame, None, "aimKeys", json!([])).await?.ok_or(Fault::Gone)?;
         let Some(iframe) = iframe else { return Ok((frame, label)) };
         let unreachable = || Code::PageNotAutomatable.error("the focus is in a frame that cannot be reached");
         frame = frame.child(iframe).await?.ok_or_else(unreachable)?;

@@ -103,7 +103,9 @@ impl Target {
     }
 
     pub fn required(&self) -> Result<Locator<'_>> {
-        self.optional()?.ok_or_else(|| Error::invalid("name the element: give ref (from a snapshot), name (its label) or selector (CSS)"))
+        self.optional()?.ok_or_else(|| {
+            Error::invalid("name the element: give ref (from a snapshot), name (its label) or selector (CSS)")
+        })
     }
 }
 

@@ -20,7 +20,9 @@ impl<'a> Spot<'a> {
             (None, Some(x), Some(y)) => Ok(Self::Point(x, y)),
             // Some models fill every number with 0.
             (Some(locator), None | Some(0.0), None | Some(0.0)) => Ok(Self::Element(locator)),
-            _ => Err(Error::invalid("give exactly one of: ref (from a snapshot), name, selector (CSS), or both x and y")),
+            _ => {
+                Err(Error::invalid("give exactly one of: ref (from a snapshot), name, selector (CSS), or both x and y"))
+            }
         }
     }
 }

@@ -1,7 +1,17 @@
 // Goes around the function that makes an action ready, so that what flows add to it costs no round trip.
 
 import { isUnmet, later, poll, type Unmet } from "../act/clock.ts";
-import { areasInView, belongsTo, bringIntoView, elementAt, isInside, lineage, pointIn, scrollTo, tagOf } from "../act/geometry.ts";
+import {
+  areasInView,
+  belongsTo,
+  bringIntoView,
+  elementAt,
+  isInside,
+  lineage,
+  pointIn,
+  scrollTo,
+  tagOf,
+} from "../act/geometry.ts";
 import { setWatching, watchedPage } from "../read/changes.ts";
 import { grouped } from "../read/groups.ts";
 import { outlineHolds } from "../read/outline.ts";

@@ -68,7 +68,10 @@ function move(to: Point): boolean {
   const from = position ?? to;
   position = to;
   Object.assign(cursor.style, { left: `${to.x - CURSOR / 2}px`, top: `${to.y - CURSOR / 2}px` });
-  cursor.animate({ translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] }, { duration: GLIDE_MS, easing: "ease-out" });
+  cursor.animate(
+    { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] },
+    { duration: GLIDE_MS, easing: "ease-out" },
+  );
   return from.x !== to.x || from.y !== to.y;
 }
 

@@ -63,7 +63,11 @@ export function prepareChoice(target: Target, value: string, patience: number): 
   const labels = Array.from(select.options, (option) => collapse(option.label));
   const isExact = labels.includes(collapse(value)) || [...select.options].some((option) => option.value === value);
   const found = isExact ? [value] : labels.filter((label) => label.includes(collapse(value)));
-  if (found.length > 1) fail("TARGET_AMBIGUOUS", `${found.length} options contain ${JSON.stringify(value.slice(0, 60))}; give the whole label`);
+  if (found.length > 1)
+    fail(
+      "TARGET_AMBIGUOUS",
+      `${found.length} options contain ${JSON.stringify(value.slice(0, 60))}; give the whole label`,
+    );
   return prepareSelect(target, [found[0] ?? value], patience);
 }
 

@@ -20,7 +20,13 @@ const wording = ({ role, name }: Fact): string => (role === "#" ? (name.split(" 
 
 export function gatherOutline(options: WalkOptions): Fact[] {
   const facts = outlineFacts(options);
-  last = facts.map((node) => [node.depth, node.role, wording(node), node.url, node.element && new WeakRef(node.element)]);
+  last = facts.map((node) => [
+    node.depth,
+    node.role,
+    wording(node),
+    node.url,
+    node.element && new WeakRef(node.element),
+  ]);
   return facts;
 }
 
