@@ -8,6 +8,7 @@ mod control;
 mod desk;
 mod endpoints;
 mod extension;
+mod flows;
 mod handlers;
 mod hub;
 mod listener;
