@@ -9,6 +9,7 @@ import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
+import * as scripts from "./scripts.mjs";
 import { servers as pageServers } from "./servers.mjs";
 import { Session } from "./session.mjs";
 
@@ -16,6 +17,7 @@ const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
   { id: "domains", ...domains },
   { id: "flood", ...flood },
+  { id: "scripts", ...scripts },
 ];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");
@@ -71,7 +73,7 @@ async function writeDocs({ id, servers }, { lines, product }) {
   const versioned = pageServers.filter((server) => server.version && servers.some(({ id }) => id === server.id));
   const versions = await Promise.all(versioned.map(async ({ label, version }) => `${label} ${await version()}`));
   const cores = `${availableParallelism()} cores`;
-  const browser = `Chromium ${product.split("/")[1]}`;
+  const browser = product.replace(/.*\//, "Chromium ");
   const system = /^PRETTY_NAME="(.*)"/m.exec(readFileSync("/etc/os-release", "utf8"))[1];
   const setting = [
     `Versions: ${versions.join(", ")}; ${browser}; Node.js ${process.versions.node}.`,

@@ -42,7 +42,7 @@ test("grep prints as grep does, and sends only the flags that were given", async
   assert.equal(await out("grep", uuid, "hit"), "8:hit\n13:\thit\n");
   assert.deepEqual(s.cat.requests("scripts.source.grep")[0].params.input, { uuid, query: "hit" });
   assert.equal(
-    await out("grep", "sc", uuid, "-iE", "h.t", "-C1"),
+    await out("grep", "sc", uuid, "-iE", "hi.", "-C1"),
     "7-a\n8:hit\n9:HIT\n10-b\n--\n12-d\n13:\thit\n14-\n",
   );
   assert.equal(await out("grep", uuid, "--", "-none"), "");

@@ -55,6 +55,15 @@ export async function startScriptCat(folder, daemon) {
   return {
     ...browser,
     prompt,
+    stopAsking: () =>
+      options(async (page) => {
+        for (const policy of ["write", "source"]) await click(page, `external_access_${policy}_policy_allow`);
+        const isStored = async () => {
+          const areas = await Promise.all([chrome.storage.local.get(), chrome.storage.sync.get()]);
+          return areas.flatMap(Object.values).filter((value) => value === "allow").length === 2;
+        };
+        await until(() => page.evaluate(`(${isStored})()`));
+      }),
     /** As Chrome does to an idle one. */
     async stopWorker() {
       const page = await cdp.attach(isPrompt);

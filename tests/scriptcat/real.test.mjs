@@ -1,6 +1,6 @@
 // Against the real extension. SCRIPTCAT_DIR names an unpacked ScriptCat of version 1.5 or later.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
@@ -14,6 +14,15 @@ describe("the real ScriptCat", { skip: !folder && "set SCRIPTCAT_DIR to an unpac
   let daemon, site, client, cat, uuid;
   const code = userscript("Hello", "one();\ntwo();\n");
   const approve = (...call) => cat.answer(client.call(...call), "approve");
+
+  /** The far ends of the daemon's connections. A swap changes ScriptCat's. */
+  function sockets() {
+    const port = Number(daemon.address.split(":")[1]).toString(16).toUpperCase().padStart(4, "0");
+    return readFileSync("/proc/net/tcp", "utf8")
+      .match(new RegExp(`(?<=:${port} )\\S+(?= 01 )`, "g"))
+      .sort()
+      .join();
+  }
 
   before(async () => {
     [daemon, site] = await Promise.all([startDaemon({ policy: "guarded" }), startSite()]);
@@ -69,7 +78,10 @@ describe("the real ScriptCat", { skip: !folder && "set SCRIPTCAT_DIR to an unpac
   test("answers on a new socket after its worker was stopped", async () => {
     const waiting = client.call("scripts_toggle_request", { uuid, enable: true });
     await cat.prompt();
+    const before = sockets();
     await cat.stopWorker();
+    await daemon.json("get");
+    await until(() => sockets().length === before.length && sockets() !== before);
     assert.equal((await cat.answer(waiting, "approve")).enabled, true);
   });
 
@@ -79,8 +91,10 @@ describe("the real ScriptCat", { skip: !folder && "set SCRIPTCAT_DIR to an unpac
     await cat.prompt();
     const { targetInfos } = await cat.cdp.send("Target.getTargets");
     assert.ok(!targetInfos.some(({ attached }) => attached));
+    const before = sockets();
     // The passing of time is what is tested.
     await delay(120_000);
+    assert.equal(sockets(), before, "the worker was kept awake");
     assert.deepEqual(await cat.answer(waiting, "approve"), { uuid, deleted: true });
     assert.ok(notices >= 12);
     assert.equal((await client.fails("scripts_metadata_get", { uuid })).code, "NOT_FOUND");

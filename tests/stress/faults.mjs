@@ -43,7 +43,8 @@ const FAULTS = {
   },
   "tab closed": {
     errors: ["DEBUGGER_DETACHED", "NOT_FOUND"],
-    strike: async (s, victim) => s.browser.cdp.send("Target.closeTarget", { targetId: (await tabOf(s, victim)).targetId }),
+    strike: async (s, victim) =>
+      s.browser.cdp.send("Target.closeTarget", { targetId: (await tabOf(s, victim)).targetId }),
   },
   "debugger detached": {
     errors: ["DEBUGGER_DETACHED"],

@@ -48,7 +48,9 @@ export async function load({ calls, seed }) {
 
   await Promise.all(agents.map(({ client }) => client.stop()));
   await Promise.all([daemon, site, ...browsers].map((part) => part.stop()));
-  const count = new DatabaseSync(join(daemon.dataDir, "sctl.db")).prepare("SELECT count(*) n FROM audit WHERE client = ?");
+  const count = new DatabaseSync(join(daemon.dataDir, "sctl.db")).prepare(
+    "SELECT count(*) n FROM audit WHERE client = ?",
+  );
   for (const { name, calls } of agents) {
     if (count.get(name).n !== calls) problems.push(`${name} made ${calls} calls, and has ${count.get(name).n} rows`);
   }

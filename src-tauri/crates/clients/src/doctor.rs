@@ -158,12 +158,18 @@ fn extension(status: &DaemonStatus, data_dir: &DataDir, address: &ListenAddress)
 fn browsers(status: &DaemonStatus) -> Finding {
     let names = |online: bool| {
         let browsers = status.browsers.iter().filter(|browser| browser.online == online);
-        browsers.map(|browser| browser.name.as_str()).collect::<Vec<_>>().join(", ")
+        let scriptcats = status.scriptcats.iter().filter(|cat| cat.online == online);
+        let scriptcats = scriptcats.map(|cat| format!("{} (ScriptCat)", cat.name));
+        browsers.map(|browser| browser.name.clone()).chain(scriptcats).collect::<Vec<_>>().join(", ")
     };
     match (names(true).as_str(), names(false).as_str()) {
         ("", "") => Finding::Failed(
             "no browser is paired".into(),
             "choose \"Pair a browser\" in the app, or run `sctl browsers install` and follow its steps".into(),
+        ),
+        ("", offline) if status.browsers.is_empty() => Finding::Failed(
+            format!("offline: {offline}"),
+            "start the browser, and check that External Access is turned on in ScriptCat".into(),
         ),
         ("", offline) => Finding::Failed(
             format!("offline: {offline}"),

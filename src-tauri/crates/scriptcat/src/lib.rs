@@ -1,4 +1,4 @@
-//! Calls to the ScriptCat extension, once its handshake is done. `docs/protocol.md` describes its habits.
+//! Calls to the ScriptCat extension, once its handshake is done. `docs/scriptcat.md` describes its habits.
 
 mod frames;
 mod header;

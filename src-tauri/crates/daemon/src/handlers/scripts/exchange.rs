@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use sctl_api::{
-    Code, Error, Operation, Result,
+    Code, Effect, Error, Operation, Result,
     ops::scripts::{Fields, ScriptsList, ScriptsMetadata, Uuid},
     text,
 };
 use sctl_scriptcat::{Nature, Request, approval_time};
+use sctl_store::LEGACY_SCRIPTCAT;
 use sctl_wire::control::FromDaemon;
 use serde::Serialize;
 use serde_json::Value;
@@ -100,9 +101,10 @@ impl<'a> Exchange<'a> {
         let (job, name) = (self.job, &self.cat.paired.name);
         let summary = wish[..1].to_uppercase() + &wish[1..];
         job.record.summarize(summary.clone());
-        let place = format!("the tab that ScriptCat ({name}) opens in its browser").replace(" (scriptcat)", "");
+        let which = if name == LEGACY_SCRIPTCAT { String::new() } else { format!(" ({name})") };
+        let place = format!("the tab that ScriptCat{which} opens in its browser");
         let notice = format!("Waiting for the person to let this client {wish}, in {place}");
-        let changes = O::SPEC.effect != sctl_api::Effect::Reads;
+        let changes = O::SPEC.effect != Effect::Reads;
         if changes {
             job.record.persist().await?;
             self.tell_caller(notice.clone());

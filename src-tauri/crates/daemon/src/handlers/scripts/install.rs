@@ -5,6 +5,7 @@ use std::time::Duration;
 use sctl_api::{
     Result,
     ops::scripts::{Fields, ScriptsInstall},
+    text,
 };
 use sctl_guard::Place;
 use sctl_scriptcat::{Header, Nature};
@@ -33,7 +34,7 @@ impl Run for ScriptsInstall {
                     (format!("{verb} {}", named(header.name)), Nature::Once, "the @crontab or the UserConfig block")
                 }
                 None => {
-                    let site = sctl_api::text::label(Place::of_url(self.url.as_deref().unwrap_or_default()).site(), 80);
+                    let site = text::label(Place::of_url(self.url.as_deref().unwrap_or_default()).site(), 80);
                     let wish = format!("install a userscript from {site}, which replaces any of the same name");
                     job.record.note(|row| row.site = Some(site));
                     (wish, Nature::Download, "that the browser can download the URL, and the script's header")

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use sctl_api::{
-    Code, Error, Interface, Operation, Result,
+    Code, Effect, Error, Interface, Operation, Result,
     ops::{
         browsers::Forgotten,
         scripts::{
@@ -136,8 +136,8 @@ async fn request<O: Operation>(job: &Job<'_>, verb: &str, uuid: &Uuid, input: Va
     let exchange = Exchange::begin(job)?;
     let asked = exchange.ask(async |waiting| {
         let _turn = match O::SPEC.effect {
-            sctl_api::Effect::Reads => None,
-            _ => Some(exchange.turn(&uuid.to_string()).await),
+            Effect::Reads => None,
+            Effect::Adds | Effect::MayDestroy => Some(exchange.turn(&uuid.to_string()).await),
         };
         let wish = format!("{verb} {}", exchange.name(uuid).await?);
         exchange.request::<O>(waiting, &wish, input, Nature::Once).await
