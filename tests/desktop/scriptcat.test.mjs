@@ -47,11 +47,11 @@ test("a waiting install shows in the window, the tray and a notification, which 
   cat.library.put(userscript(HOSTILE));
   const agent = await s.client("agent");
   const installing = agent.call("scripts_install_request", { code: userscript(HOSTILE, "other();") });
+  await until(async () => (await s.desktop.notifications()) === 1);
   await window.click("1 waiting in ScriptCat");
   await window.sees(`“agent” wants to replace the userscript “${HOSTILE}”`, "main");
   await s.tray.item("scriptcat: 1 waiting for you in its browser");
   await s.tray.shows("waiting");
-  await until(async () => (await s.desktop.notifications()) === 1);
 
   (await cat.prompt()).approve();
   assert.equal((await installing).replaced.name, HOSTILE);

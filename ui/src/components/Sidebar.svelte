@@ -17,7 +17,7 @@ const pages = [
 ] as const;
 
 const current = $derived(session.page === "pair" ? "browsers" : session.page);
-const online = $derived(overview.browsers.filter((browser) => browser.info.online).length);
+const online = $derived([...overview.browsers, ...overview.scriptcats].filter(({ info }) => info.online).length);
 const inScriptCat = $derived(overview.scriptcats.flatMap(({ waiting }) => waiting).length);
 const summary = $derived(`${count(online, "browser")}, ${count(overview.clients.length, "client")}`);
 </script>

@@ -137,7 +137,9 @@ impl Peer {
             early.iter().any(|text| self.receive(serial, text)) || self.converse(serial, socket, queued).await;
 
         let ended = Instant::now();
-        self.change(|state| state.ledger.detach(serial, ended));
+        if !self.change(|state| state.ledger.detach(serial, ended)) {
+            return;
+        }
         if !said_goodbye {
             sleep(RETURN_TIME).await;
         }

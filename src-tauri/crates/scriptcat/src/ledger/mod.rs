@@ -95,13 +95,18 @@ impl Ledger {
         }
         self.away_since = None;
         self.lines.push(line);
-        self.lines.drain(..self.lines.len().saturating_sub(room));
+        while self.lines.len() > room {
+            self.detach(self.lines[0].serial, opened);
+        }
         self.opened
     }
 
     /// A socket has ended. Call [`Self::expire`] after [`RETURN_TIME`], or at once if ScriptCat said goodbye.
-    pub fn detach(&mut self, serial: u64, now: Instant) {
-        let known = self.lines.extract_if(.., |line| line.serial == serial).count() > 0;
+    /// False if the ledger had let go of it already.
+    pub fn detach(&mut self, serial: u64, now: Instant) -> bool {
+        if self.lines.extract_if(.., |line| line.serial == serial).count() == 0 {
+            return false;
+        }
         let newest = self.lines.last();
         for (call, place) in self.calls.iter_mut().filter(|(_, place)| *place == Place::On(serial)) {
             *place = match newest {
@@ -111,9 +116,8 @@ impl Ledger {
                 Some(_) | None => Place::Adrift(now),
             };
         }
-        if known && newest.is_none() {
-            self.away_since = Some(now);
-        }
+        self.away_since = newest.is_none().then_some(now);
+        true
     }
 
     /// Gives up on the socket that ended at `ended`.
@@ -209,6 +213,7 @@ fn unsent() -> Error {
 }
 
 fn unanswered() -> Error {
-    Code::OperationExpired
-        .error("ScriptCat disconnected before it answered, so the request is void. Look at the script, and try again")
+    Code::OperationExpired.error(
+        "ScriptCat disconnected before it answered, so the request is cancelled. Check that it had not just been done",
+    )
 }

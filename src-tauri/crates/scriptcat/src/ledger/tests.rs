@@ -51,6 +51,17 @@ fn an_older_socket_does_not_inherit_the_calls_of_an_incognito_copy() {
 }
 
 #[test]
+fn a_socket_that_is_pushed_out_hands_its_calls_on_at_once() {
+    let (mut ledger, start) = (Ledger::default(), Instant::now());
+    let (first, mut sent) = attach(&mut ledger, start);
+    let mut write = begin(&mut ledger, "write", Nature::Once);
+    let _later = (attach(&mut ledger, start), attach(&mut ledger, start));
+    assert!(drain(&mut sent).len() == 1 && sent.is_closed() && !ledger.detach(first, start));
+    ledger.expire(start, start);
+    assert_eq!(write.try_recv(), Err(oneshot::error::TryRecvError::Empty));
+}
+
+#[test]
 fn a_change_that_outran_its_cancel_is_told_once() {
     let (mut ledger, start) = (Ledger::default(), Instant::now());
     let _line = attach(&mut ledger, start);
@@ -87,7 +98,7 @@ proptest! {
                 _ => ledger.abandon(&id, now),
             }
         }
-        lines.iter().for_each(|(serial, _)| ledger.detach(*serial, now));
+        lines.iter().for_each(|(serial, _)| _ = ledger.detach(*serial, now));
         ledger.expire(now, now);
         prop_assert!(!ledger.is_online() && ledger.calls.is_empty());
 
