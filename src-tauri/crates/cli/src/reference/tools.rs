@@ -24,7 +24,7 @@ fn tool(entry: &Entry, set: ToolSet, common: &Schema) -> String {
     match spec.scope {
         Scope::Tab { timeout_ms, .. } => facts.push(format!("Default timeout {} s.", timeout_ms / 1000)),
         Scope::Merged => facts.push("Merges all online browsers.".into()),
-        Scope::Daemon | Scope::Browser => {}
+        Scope::Daemon | Scope::ScriptCat | Scope::Browser => {}
     }
     let mut section = format!("\n### `{}`\n\n{}\n\n{}\n", spec.name, markdown(&entry.description()), facts.join(" "));
     if !own.is_empty() {
