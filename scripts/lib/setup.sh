@@ -8,6 +8,7 @@ APP_PACKAGES=(libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev)
 BROWSER_PACKAGES=(xvfb xauth fonts-dejavu-core)
 DESKTOP_PACKAGES=(webkit2gtk-driver dbus dbus-x11 libglib2.0-bin dunst gnome-keyring libsecret-tools trayer openbox
   xdotool x11-utils xclip imagemagick)
+INSTALLER_PACKAGES=(curl wget zip)
 
 say() { printf '%s\n' "$*" >&2; }
 fail() {
@@ -15,6 +16,8 @@ fail() {
   exit 1
 }
 has() { command -v "$1" >/dev/null; }
+workspace_field() { sed -n "s/^$1 = \"\(.*\)\"/\1/p" Cargo.toml; }
+sha256() { if has sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
 need_packages() {
   [ "$(uname)" = Linux ] || return 0
@@ -47,7 +50,7 @@ download() {
 
 need_rust() {
   local wanted
-  wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  wanted=$(workspace_field rust-version)
   if ! has cargo; then
     say "Installing Rust with rustup, into your home directory"
     download https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2 ||
@@ -69,6 +72,20 @@ need_rust_components() {
   done
 }
 
+# Standard libraries for other systems. Where rustup cannot add them, a second toolchain goes into this checkout.
+need_rust_targets() {
+  local own=$PWD/tests/.cache/rust
+  if [ ! -x "$own/bin/cargo" ]; then
+    has rustup && rustup target add "$@" >&2 && need_rust_components clippy && return 0
+    has micromamba || fail "Rust's libraries for $* are needed. Install rustup (https://rustup.rs) or micromamba."
+    say "Installing Rust 1.96 from conda-forge into $own"
+    local target libraries=()
+    for target in "$(rustc --print host-tuple)" "$@"; do libraries+=("rust-std-$target=1.96.0"); done
+    micromamba create --yes --quiet --prefix "$own" --channel conda-forge --no-deps rust=1.96.0 "${libraries[@]}" >&2
+  fi
+  export PATH="$own/bin:$PATH"
+}
+
 # A Node.js that is too old is left alone: Node 24 goes into this checkout instead.
 need_node() {
   local own=$PWD/tests/.cache/node
@@ -88,7 +105,7 @@ install_node() {
   platform=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
   read -r sum file < <(download "$releases/SHASUMS256.txt" | grep -- "-$platform\.tar\.gz$") || return 1
   mkdir -p "$1" && download "$releases/$file" >"$1/$file" || return 1
-  { sha256sum "$1/$file" 2>/dev/null || shasum -a 256 "$1/$file"; } | grep -q "^$sum " || return 1
+  sha256 "$1/$file" | grep -q "^$sum " || return 1
   tar -xzf "$1/$file" -C "$1" --strip-components 1 && rm "$1/$file"
 }
 
@@ -119,6 +136,17 @@ need_chromium() {
   elif ! has chromium && ! has chromium-browser; then
     need_packages chromium
   fi
+}
+
+# Without PowerShell, the tests of install.ps1 are skipped.
+want_powershell() {
+  has pwsh && return 0
+  local own=$PWD/tests/.cache/powershell
+  if [ ! -x "$own/bin/pwsh" ] && has micromamba; then
+    micromamba create --yes --quiet --prefix "$own" --channel conda-forge powershell >&2 ||
+      say "note: PowerShell could not be installed"
+  fi
+  export PATH="$PATH:$own/bin"
 }
 
 # Where cargo puts the programs of a profile: debug or release.
