@@ -33,7 +33,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     # With no image, the job runs on the runner itself.
     container:
-      image: ${{ matrix.image }}
+      image: ${{ matrix.image || '' }}
       options: --init --shm-size 2g
     timeout-minutes: 120
     steps:
