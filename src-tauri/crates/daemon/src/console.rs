@@ -25,6 +25,10 @@ impl Console {
         Self(hub)
     }
 
+    pub(crate) fn hub(&self) -> &Arc<Hub> {
+        &self.0
+    }
+
     pub fn overview(&self) -> Overview {
         let hub = &self.0;
         let (rules, grants) = hub.trust.permissions();
@@ -44,9 +48,11 @@ impl Console {
             working: hub.presence.is_working(),
             retention_days: hub.retention_days(),
             browsers: browsers.collect(),
+            scriptcats: hub.scriptcats.views(),
             clients: hub.presence.clients(),
             prompts: hub.prompts(None),
             pairing: hub.pairing.view(),
+            marked_tabs: hub.marked_tabs(),
             rules,
             grants,
         }
@@ -89,6 +95,11 @@ impl Console {
     pub async fn forget_browser(&self, id: &str) -> Result<()> {
         let name = self.0.forget(id).await?;
         self.note("browsers_forget", format!("Forgot {name}")).await
+    }
+
+    pub async fn forget_scriptcat(&self, name: &str) -> Result<()> {
+        let name = self.0.forget_scriptcat(name).await?;
+        self.note("scriptcats_forget", format!("Forgot the ScriptCat named {name}")).await
     }
 
     /// Ends the calls on a tab, and keeps agents off it for a minute.

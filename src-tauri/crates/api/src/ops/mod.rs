@@ -4,10 +4,13 @@ pub mod browsers;
 pub mod claims;
 pub mod data;
 pub mod debug;
+pub mod endpoint;
 pub mod flow;
 pub mod page;
+pub mod scripts;
 pub mod tabs;
 pub mod trust;
+pub mod vault;
 
 /// Declares an operation on the daemon itself that the command line has and MCP does not.
 macro_rules! command {

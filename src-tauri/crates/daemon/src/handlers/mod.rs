@@ -4,7 +4,10 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod endpoint;
 mod page;
+mod protected;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -37,7 +40,10 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];

@@ -12,6 +12,15 @@ CREATE TABLE browsers (
 -- Outlives the pairing, so that forgetting a browser and pairing it again does not loosen it.
 CREATE TABLE browser_policies (id TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT;
 
+CREATE TABLE scriptcats (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    paired_at INTEGER NOT NULL,
+    product TEXT,
+    product_version TEXT,
+    extension_version TEXT
+) STRICT;
+
 CREATE TABLE rules (site TEXT NOT NULL, kind TEXT NOT NULL, client TEXT) STRICT;
 CREATE UNIQUE INDEX rules_once ON rules (site, kind, ifnull(client, ''));
 
@@ -55,6 +64,29 @@ CREATE TABLE audit_facets (
 
 -- Bookmarks that an agent removed, for as long as the audit log is kept.
 CREATE TABLE removals (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, content TEXT NOT NULL) STRICT;
+
+-- Tabs that a secret has been sent to. Origins and selectors stand one a line.
+CREATE TABLE vault_markers (
+    kind TEXT NOT NULL,
+    browser TEXT NOT NULL,
+    tab_id INTEGER NOT NULL,
+    target_id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    origins TEXT NOT NULL,
+    selectors TEXT NOT NULL,
+    since INTEGER NOT NULL
+) STRICT;
+
+-- The SHA-256 of each request ID that `sctl vault` has used.
+CREATE TABLE vault_requests (hash BLOB PRIMARY KEY, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE vault_notes (
+    kind INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    browser TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (kind, number)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE claims (
     browser TEXT NOT NULL,
