@@ -99,7 +99,7 @@ impl Direct {
         match command {
             Command::Cdp { tab_id, session_id, method, params, .. } => self.debug(tab_id, session_id, method, params),
             Command::Call { call, args, .. } => self.call(call, args),
-            Command::Show { .. } => refused("this browser has nothing to show it in"),
+            Command::Show { .. } | Command::RawCdp { .. } => refused("only a paired browser takes this"),
         }
     }
 
