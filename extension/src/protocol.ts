@@ -5,7 +5,7 @@ export type Prompt = {
   title: string;
   body: string;
   quoted: string[];
-  choices: "site" | "lasting" | "onceOrAlways" | "once";
+  choices: "site" | "lasting" | "onceOrAlways" | "once" | "lease" | "done";
   /** The ID of an extension that allowing uninstalls. */
   uninstall?: string | null;
   expiresAt: number;

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::{
     app::App,
-    os,
+    lifecycle, os,
     window::{self, Page},
 };
 
@@ -74,7 +74,7 @@ impl Action {
             Self::FinishSetup => console.set_setting(SETUP_DONE, "yes").await?,
             Self::OpenDataFolder => open_folder(app.data_dir.path())?,
             Self::OpenExtensionFolder => open_folder(&app.data_dir.extension_dir())?,
-            Self::Quit => handle.exit(0),
+            Self::Quit => lifecycle::quit(handle).await,
         }
         Ok(())
     }

@@ -1,12 +1,17 @@
 //! From the first start to a clean stop.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{
+    error::Error,
+    ffi::OsString,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use sctl_api::Interface;
-use sctl_daemon::{Config, Daemon, StartError};
+use sctl_daemon::{Config, Daemon, StartError, Successor};
 use sctl_store::DataDir;
 use sctl_wire::control::Client;
-use tauri::{AppHandle, RunEvent};
+use tauri::{AppHandle, Manager, RunEvent};
 
 use crate::{app::App, approval::Desk, options::Options, os, tray, window};
 
@@ -48,10 +53,25 @@ pub fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     runtime.block_on(daemon.stop());
     // A keychain that waits to be unlocked must not hold up the exit.
     runtime.shutdown_background();
-    shown
+    if let Some(successor) = shown? {
+        let background = (!options.background).then(|| OsString::from("--background"));
+        successor.start(std::env::args_os().skip(1).chain(background))?;
+    }
+    Ok(())
 }
 
-fn show_until_quit(app: App, desk: Arc<Desk>, background: bool) -> Result<(), Box<dyn Error>> {
+/// The person's Quit, which nothing refuses once they know what it cuts off.
+pub async fn quit(handle: &AppHandle) {
+    let reasons = handle.state::<App>().console.busy_with();
+    let message = format!("Quitting cuts this off, although tabs stay open:\n\n• {}", reasons.join("\n• "));
+    if reasons.is_empty() || os::desktop::confirm("sctl is busy", message, "Quit anyway").await {
+        handle.exit(0);
+    }
+}
+
+/// Gives the build that is to take over, if the app ended for an upgrade.
+fn show_until_quit(app: App, desk: Arc<Desk>, background: bool) -> Result<Option<Successor>, Box<dyn Error>> {
+    let (console, successor) = (app.console.clone(), Arc::new(OnceLock::new()));
     let context = tauri::generate_context!(assets = window::Assets);
     let tauri = tauri::Builder::default().manage(app).invoke_handler(window::commands::handler()).build(context)?;
     #[cfg(target_os = "macos")]
@@ -59,8 +79,13 @@ fn show_until_quit(app: App, desk: Arc<Desk>, background: bool) -> Result<(), Bo
 
     let handle = tauri.handle().clone();
     let signalled = tauri::async_runtime::block_on(async { stop_signal() })?;
+    let chosen = successor.clone();
     tauri::async_runtime::spawn(async move {
         tokio::select! {
+            retired = console.retired() => {
+                chosen.get_or_init(|| retired);
+                handle.exit(0);
+            }
             () = signalled => handle.exit(0),
             () = async { loop {
                 desk.window_wanted.notified().await;
@@ -77,7 +102,7 @@ fn show_until_quit(app: App, desk: Arc<Desk>, background: bool) -> Result<(), Bo
         RunEvent::Reopen { .. } => window::show(handle, None),
         _ => {}
     });
-    Ok(())
+    Ok(successor.get().cloned().flatten())
 }
 
 fn on_ready(handle: &AppHandle, background: bool) {

@@ -46,7 +46,8 @@ test("tabs are opened, listed, activated and closed", async () => {
   const listed = async () => (await table("tabs", "list")).find((row) => row["TAB ID"] === tab);
   const row = await until(async () => (await listed()).TITLE === "Ferns" && listed());
   const place = { "TAB ID": tab, "WINDOW ID": row["WINDOW ID"] };
-  assert.deepEqual(row, { ...place, ACTIVE: "false", PINNED: "false", TITLE: "Ferns", URL: url });
+  const held = { "HELD BY": "sctl-cli (you), 0 min" };
+  assert.deepEqual(row, { ...place, ACTIVE: "false", PINNED: "false", TITLE: "Ferns", URL: url, ...held });
   assert.deepEqual(await table("tabs", "activate", tab), [place]);
   assert.equal(await succeeds(s.cli("page", "eval", "document.title")), `tab ${tab}: "Ferns"\n`);
   const [window] = await table("windows", "list");

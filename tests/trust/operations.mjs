@@ -71,6 +71,7 @@ export const commands = ({ site, browser }) => ({
   audit: {},
   claims: {},
   claims_reset: {},
+  stop: { upgrade: true },
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

@@ -8,6 +8,9 @@ import type {
   Check,
   ClientStatus,
   ExportFormat,
+  ImportPreview,
+  Login,
+  LoginDraft,
   ToolSet,
   Update,
 } from "./bindings.ts";
@@ -21,6 +24,13 @@ export const backend = {
   exportAudit: (query: AuditQuery, format: ExportFormat) => invoke<number | null>("export_audit", { query, format }),
   clients: () => invoke<ClientStatus[]>("clients"),
   configuration: (tools: ToolSet[]) => invoke<string>("configuration", { tools }),
+  logins: () => invoke<Login[] | null>("logins"),
+  loginUsername: (id: string) => invoke<string>("login_username", { id }),
+  saveLogin: (draft: LoginDraft) => invoke<void>("save_login", { draft }),
+  removeLogin: (id: string) => invoke<void>("remove_login", { id }),
+  previewLogins: () => invoke<ImportPreview | null>("preview_logins"),
+  importLogins: (path: string, digest: string, lines: number[]) =>
+    invoke<number>("import_logins", { path, digest, lines }),
   doctor: () => invoke<Check[]>("doctor"),
 };
 

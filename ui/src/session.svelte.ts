@@ -57,7 +57,7 @@ export async function perform(action: Action, question?: Question): Promise<bool
   return (await attempt(backend.perform(action).then(() => true))) ?? false;
 }
 
-async function confirm(question: Question): Promise<boolean> {
+export async function confirm(question: Question): Promise<boolean> {
   const agreed = await new Promise<boolean>((settle) => {
     session.question = { ...question, settle };
   });

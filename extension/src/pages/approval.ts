@@ -34,6 +34,8 @@ function choicesOf({ choices, uninstall }: Prompt): Choice[] {
     lasting: [plain("Allow", "always")],
     onceOrAlways: [plain("Allow once", "once"), plain("Always", "always")],
     once: [plain("Allow once", "once")],
+    lease: [plain("Allow for 2 minutes", "once")],
+    done: [plain("Done", "once")],
   }[choices];
 }
 

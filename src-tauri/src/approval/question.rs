@@ -21,6 +21,8 @@ pub enum Button {
     Always,
     /// Allow, where the only grant there is lasts.
     Lasting,
+    Lease,
+    Done,
 }
 
 /// The two choices of the site question. The default is the narrowest.
@@ -38,6 +40,8 @@ impl Button {
             Choices::OnceOrAlways => &[Self::Once, Self::Always],
             Choices::Once => &[Self::Once],
             Choices::Lasting => &[Self::Lasting],
+            Choices::Lease => &[Self::Lease],
+            Choices::Done => &[Self::Done],
         }
     }
 
@@ -49,6 +53,8 @@ impl Button {
             Self::Allow | Self::Lasting => "_Allow",
             Self::Once => "_Allow once",
             Self::Always => "Al_ways",
+            Self::Lease => "_Allow for 2 minutes",
+            Self::Done => "D_one",
         };
         label.replace('_', mnemonic)
     }
@@ -57,7 +63,7 @@ impl Button {
         match self {
             Self::Deny => Answer::Deny,
             Self::ReadOnly | Self::Allow => Answer::Site { read_only: self == Self::ReadOnly, every_site, always },
-            Self::Once => Answer::Once,
+            Self::Once | Self::Lease | Self::Done => Answer::Once,
             Self::Always | Self::Lasting => Answer::Always,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, env, fs};
 
-use sctl_api::state::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
+use sctl_api::state::{AuditFacets, AuditQuery, AuditRow, ExportFormat, ImportPreview, Login, LoginDraft};
 use sctl_clients::{Check, ClientStatus};
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -35,6 +35,9 @@ fn the_windows_types_are_current() {
     found.visit::<ExportFormat>();
     found.visit::<ClientStatus>();
     found.visit::<Check>();
+    found.visit::<Login>();
+    found.visit::<LoginDraft>();
+    found.visit::<ImportPreview>();
     let mut expected = format!("// Generated from the Rust declarations by `{COMMAND}`.\n");
     expected.extend(found.0.values().map(|declaration| format!("\nexport {declaration}\n").replace(" \n", "\n")));
 

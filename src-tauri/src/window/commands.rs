@@ -27,6 +27,12 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         export_audit,
         clients,
         configuration,
+        super::logins::logins,
+        super::logins::login_username,
+        super::logins::save_login,
+        super::logins::remove_login,
+        super::logins::preview_logins,
+        super::logins::import_logins,
         doctor
     ]
 }

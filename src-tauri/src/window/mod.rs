@@ -4,6 +4,7 @@ mod assets;
 #[cfg(test)]
 mod bindings;
 pub mod commands;
+mod logins;
 mod session;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,7 @@ pub enum Page {
     Pair,
     Clients,
     Permissions,
+    Logins,
     Settings,
 }
 

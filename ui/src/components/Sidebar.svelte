@@ -13,6 +13,7 @@ const pages = [
   ["browsers", "Browsers"],
   ["clients", "Clients"],
   ["permissions", "Permissions"],
+  ["logins", "Logins"],
   ["settings", "Settings"],
 ] as const;
 

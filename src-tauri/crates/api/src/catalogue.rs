@@ -14,6 +14,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::page::entries(),
         ops::data::entries(),
         ops::debug::entries(),
+        ops::logins::entries(),
+        ops::lifecycle::entries(),
         ops::trust::entries(),
     ]
     .into_iter()

@@ -37,6 +37,7 @@ pub enum Code {
     Paused,
     Claimed,
     InvalidClaims,
+    DaemonBusy,
     DaemonUnreachable,
 }
 

@@ -43,6 +43,8 @@ pub enum Need {
     PageCredentials,
     /// Works on the tab in ways that no rule could be applied to, so its site must have none.
     Unruled,
+    /// Fills this field of the stored login with this label into the tab's page.
+    Login(String, crate::ops::vault::Field),
     /// Hands these files to the tab's page.
     Files(Vec<PathBuf>),
     /// Destroys data. `action` completes "The client may …", `confirmed` is the call's `confirm` argument, and the

@@ -54,6 +54,10 @@ impl Session {
         self.block_on(self.client.connect(LABEL))
     }
 
+    pub fn hang_up(&self) {
+        self.block_on(self.client.hang_up());
+    }
+
     /// Null arguments count as absent.
     pub fn call<O: Operation>(&self, arguments: Value) -> Outcome<Reply> {
         self.acted.fetch_or(O::SPEC.effect != Effect::Reads, Ordering::Relaxed);

@@ -18,7 +18,7 @@ use crate::{hub::Hub, online::Online, settings::RETENTION_DAYS};
 const MAX_RETENTION_DAYS: u32 = 3650;
 
 #[derive(Clone)]
-pub struct Console(Arc<Hub>);
+pub struct Console(pub(crate) Arc<Hub>);
 
 impl Console {
     pub(crate) fn new(hub: Arc<Hub>) -> Self {

@@ -8,8 +8,10 @@ mod control;
 mod extension;
 mod handlers;
 mod hub;
+mod lifecycle;
 mod listener;
 mod logging;
+mod logins;
 mod online;
 mod pairing;
 mod pipeline;
@@ -23,6 +25,7 @@ mod trust;
 mod undo;
 
 pub use console::Console;
+pub use lifecycle::Successor;
 pub use logging::init_logging;
 pub use start::{Config, Daemon, StartError};
 pub use trust::Person;

@@ -140,6 +140,8 @@ async fn load(
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
         claims: ClaimDesk::load(store.clone(), changes.clone()).await,
+        handoffs: Default::default(),
+        lifecycle: Default::default(),
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         security: SecurityLog::default(),

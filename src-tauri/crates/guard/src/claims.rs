@@ -46,13 +46,13 @@ impl Held {
 
     fn holder(&self, asker: &str, now: Millis) -> Holder {
         let Owner { id, label, .. } = self.claim.owner.clone();
-        let idle = if self.acting > 0 { 0 } else { (now - self.claim.renewed_at) / 1000 };
-        Holder { mine: id == asker, label, owner: id, idle_seconds: idle.try_into().unwrap_or(0) }
+        let idle = if self.acting > 0 { 0 } else { (now - self.claim.renewed_at) / 60_000 };
+        Holder { mine: id == asker, label, owner: id, idle_minutes: idle.try_into().unwrap_or(0) }
     }
 
     fn conflict(&self, now: Millis, remedy: &str) -> Error {
-        let Holder { label, owner, idle_seconds, .. } = self.holder("", now);
-        let state = if self.acting > 0 { "acting now".into() } else { format!("idle for {} min", idle_seconds / 60) };
+        let Holder { label, owner, idle_minutes, .. } = self.holder("", now);
+        let state = if self.acting > 0 { "acting now".into() } else { format!("idle for {idle_minutes} min") };
         let (tab, owner) = (self.claim.tab, text::printable(&owner));
         Code::Claimed.error(format!("tab {tab} is held by “{label}” (owner {owner}, {state}). {remedy}"))
     }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod claims;
+mod leases;
 mod place;
 mod policy;
 mod question;
@@ -9,6 +10,7 @@ mod raw_cdp;
 
 pub use approvals::{Approvals, Waiting};
 pub use claims::{Claims, Moment, Tenure};
+pub use leases::{Leases, LoginUse};
 pub use place::{Place, rule_pattern, url_to_open};
 pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};
 pub use question::{Question, Topic};

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use sctl_api::{
-    DataKind, Millis,
+    DataKind, Millis, TabId,
     state::{Answer, Choices, Privilege, Prompt},
     text,
 };
 
-use crate::{Asker, Preview, Want};
+use crate::{Asker, LoginUse, Preview, Want};
 
 const MAX_QUOTED_LINES: usize = 2000;
 const MAX_QUOTED_LENGTH: usize = 160;
@@ -43,6 +43,12 @@ pub enum Topic {
         intent: String,
         preview: Preview,
     },
+    Login(LoginUse),
+    Handoff {
+        tab: TabId,
+        site: String,
+        message: String,
+    },
     /// The daemon runs under the open policy, and this browser was paired under the guarded one.
     Loosen,
 }
@@ -67,7 +73,7 @@ impl Topic {
             Self::Class { privileges, lines } => {
                 lines.is_empty() && privileges.iter().all(|p| matches!(p, Privilege::Personal { .. }))
             }
-            Self::Action { .. } | Self::Always { .. } => false,
+            Self::Action { .. } | Self::Always { .. } | Self::Login(_) | Self::Handoff { .. } => false,
         }
     }
 
@@ -78,6 +84,8 @@ impl Topic {
             | (Self::Action { site: a, .. }, Self::Action { site: b, .. })
             | (Self::Always { intent: a, .. }, Self::Always { intent: b, .. }) => a == b,
             (Self::Class { privileges: a, .. }, Self::Class { privileges: b, .. }) => a.iter().any(|p| b.contains(p)),
+            (Self::Login(a), Self::Login(b)) => a.login.id == b.login.id,
+            (Self::Handoff { site: a, .. }, Self::Handoff { site: b, .. }) => a == b,
             _ => self == other,
         }
     }
@@ -93,6 +101,8 @@ impl Topic {
             Self::Site { .. } => Choices::Site,
             Self::Class { .. } => Choices::OnceOrAlways,
             Self::Action { .. } | Self::Always { .. } => Choices::Once,
+            Self::Login(_) => Choices::Lease,
+            Self::Handoff { .. } => Choices::Done,
             Self::Loosen => Choices::Lasting,
         }
     }
@@ -102,7 +112,7 @@ impl Topic {
         matches!(
             (self.choices(), answer),
             (Choices::Site, Answer::Site { .. })
-                | (Choices::OnceOrAlways | Choices::Once, Answer::Once)
+                | (Choices::OnceOrAlways | Choices::Once | Choices::Lease | Choices::Done, Answer::Once)
                 | (Choices::OnceOrAlways | Choices::Lasting, Answer::Always)
         )
     }
@@ -118,6 +128,8 @@ impl Topic {
                 other => other.map(ToString::to_string).unwrap_or_default(),
             },
             Self::Always { intent, .. } => intent.to_lowercase(),
+            Self::Login(LoginUse { login, origin, .. }) => format!("use the login “{}” on {origin}", login.label),
+            Self::Handoff { site, .. } => format!("hand over its tab on {site}"),
             Self::Loosen => "work without asking".into(),
         }
     }
@@ -126,6 +138,7 @@ impl Topic {
 impl Question {
     pub(crate) fn prompt(&self, id: u32, expires_at: Millis, browser: &str) -> Prompt {
         let client = text::label(&self.asker.client, 40);
+        let worded;
         let (meaning, lines): (&str, &[String]) = match &self.topic {
             Topic::Site { upgrade: false, .. } => {
                 ("Allow lets it read, click and type there, signed in as you. Read only lets it just look.", &[])
@@ -138,6 +151,30 @@ impl Question {
             }
             Topic::Class { privileges, lines } => (class_meaning(privileges.first()), lines),
             Topic::Always { preview, .. } => (&preview.note, &preview.lines),
+            Topic::Login(LoginUse { login, origin, .. }) => {
+                let others = login.origins.iter().filter(|other| *other != origin);
+                let also = others.fold(String::new(), |all, other| {
+                    format!("{all}{} {other}", if all.is_empty() { ", there and on" } else { "," })
+                });
+                worded = format!(
+                    "For 2 minutes it can have the login filled into this one tab{also}. It never sees the values."
+                );
+                (&worded, &[])
+            }
+            Topic::Handoff { site, message, .. } => {
+                return Prompt {
+                    id,
+                    title: format!("“{client}” needs you on {}", text::printable(site)),
+                    body: format!(
+                        "Its tab is now in front, in the browser {browser}. No agent can read it until you press Done. \
+                         The client’s name is not verified."
+                    ),
+                    quoted: vec![text::printable(&message.split_whitespace().collect::<Vec<_>>().join(" "))],
+                    uninstall: None,
+                    choices: self.topic.choices(),
+                    expires_at,
+                };
+            }
             Topic::Loosen => {
                 return Prompt {
                     id,

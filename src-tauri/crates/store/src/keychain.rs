@@ -20,7 +20,10 @@ pub fn set(account: &str, secret: &str) -> Result<(), Error> {
 }
 
 pub fn delete(account: &str) -> Result<(), Error> {
-    entry(account)?.delete_credential()
+    match entry(account)?.delete_credential() {
+        Err(Error::NoEntry) => Ok(()),
+        other => other,
+    }
 }
 
 fn entry(account: &str) -> Result<Entry, Error> {

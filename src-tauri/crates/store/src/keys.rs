@@ -138,7 +138,10 @@ impl Keys {
 }
 
 /// Not on the runtime's blocking pool, which would keep the process alive for an unanswered prompt.
-async fn off_thread<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+pub(crate) async fn off_thread<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
     let (done, result) = oneshot::channel();
     thread::spawn(move || done.send(work()).is_ok());
     timeout(limit, result).await.ok()?.ok()

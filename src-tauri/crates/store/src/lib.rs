@@ -6,6 +6,7 @@ mod data_dir;
 mod database;
 mod keychain;
 mod keys;
+pub mod logins;
 mod pairings;
 mod permissions;
 pub mod private;

@@ -66,16 +66,38 @@ fn has_xembed_tray() -> bool {
 
 /// Blocks until the person has dismissed the message.
 pub fn alert(title: &str, message: &str) {
-    let dialog = gtk::MessageDialog::builder()
-        .title("sctl")
-        .message_type(gtk::MessageType::Error)
-        .buttons(gtk::ButtonsType::Close)
-        .text(title)
-        .secondary_text(message)
-        .window_position(gtk::WindowPosition::Center)
-        .build();
+    let dialog = message_dialog(gtk::MessageType::Error, title, message);
+    dialog.add_button("_Close", gtk::ResponseType::Close);
     dialog.run();
     dialog.close();
+}
+
+/// Whether the person chose `verb` rather than Cancel.
+pub async fn confirm(title: &'static str, message: String, verb: &'static str) -> bool {
+    let agreed = on_main_thread(async move || {
+        let dialog = message_dialog(gtk::MessageType::Warning, title, &message);
+        dialog.add_buttons(&[("_Cancel", gtk::ResponseType::Cancel), (&format!("_{verb}"), gtk::ResponseType::Accept)]);
+        dialog.set_default_response(gtk::ResponseType::Cancel);
+        dialog.set_keep_above(true);
+        let response = dialog.run_future().await;
+        dialog.close();
+        (response == gtk::ResponseType::Accept).then_some(())
+    });
+    agreed.await.is_some()
+}
+
+fn message_dialog(kind: gtk::MessageType, title: &str, message: &str) -> gtk::MessageDialog {
+    let dialog = gtk::MessageDialog::builder().title("sctl").message_type(kind).text(title).secondary_text(message);
+    dialog.window_position(gtk::WindowPosition::Center).build()
+}
+
+pub async fn choose_csv_file(title: &'static str) -> Option<PathBuf> {
+    on_main_thread(async move || {
+        let filter = gtk::FileFilter::new();
+        filter.add_pattern("*.[cC][sS][vV]");
+        pick(gtk::FileChooserNative::builder().title(title).filter(&filter).build()).await
+    })
+    .await
 }
 
 pub async fn choose_save_path(name: String) -> Option<PathBuf> {
@@ -85,12 +107,15 @@ pub async fn choose_save_path(name: String) -> Option<PathBuf> {
             .action(gtk::FileChooserAction::Save)
             .do_overwrite_confirmation(true)
             .build();
-        chooser
-            .set_current_folder(glib::user_special_dir(glib::UserDirectory::Downloads).unwrap_or_else(glib::home_dir));
         chooser.set_current_name(&name);
-        (chooser.run_future().await == gtk::ResponseType::Accept).then(|| chooser.filename())?
+        pick(chooser).await
     })
     .await
+}
+
+async fn pick(chooser: gtk::FileChooserNative) -> Option<PathBuf> {
+    chooser.set_current_folder(glib::user_special_dir(glib::UserDirectory::Downloads).unwrap_or_else(glib::home_dir));
+    (chooser.run_future().await == gtk::ResponseType::Accept).then(|| chooser.filename())?
 }
 
 async fn on_main_thread<T: Send + 'static>(work: impl AsyncFnOnce() -> Option<T> + Send + 'static) -> Option<T> {

@@ -31,8 +31,12 @@ pub fn open(prompt: Prompt, mut reply: oneshot::Sender<Answer>) {
         let (responded, response) = oneshot::channel();
         let responded = RefCell::new(Some(responded));
         dialog.connect_response(move |_, id| _ = responded.take().map(|responded| responded.send(id)));
-        dialog.show_all();
-        dialog.present();
+        if prompt.choices == Choices::Done {
+            stand_aside(&dialog);
+        } else {
+            dialog.show_all();
+            dialog.present();
+        }
 
         let response = match select(response, pin!(reply.closed())).await {
             Either::Left((response, _)) => response.ok(),
@@ -43,6 +47,20 @@ pub fn open(prompt: Prompt, mut reply: oneshot::Sender<Answer>) {
         }
         dialog.close();
     });
+}
+
+/// The person has work to do in the page, so the dialog leaves them the keyboard and the middle of the screen.
+fn stand_aside(dialog: &gtk::Dialog) {
+    const MARGIN: i32 = 24;
+    dialog.set_focus_on_map(false);
+    let display = dialog.display();
+    if let Some(area) = display.primary_monitor().or_else(|| display.monitor(0)).map(|monitor| monitor.workarea()) {
+        dialog.content_area().show_all();
+        let (width, height) = dialog.size();
+        dialog.set_position(gtk::WindowPosition::None);
+        dialog.move_(area.x() + area.width() - width - MARGIN, area.y() + area.height() - height - 3 * MARGIN);
+    }
+    dialog.show_all();
 }
 
 pub fn raise() {

@@ -85,6 +85,8 @@ pub struct DaemonStatus {
     /// Whether the tray app hosts the daemon.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub app: bool,
+    #[serde(flatten)]
+    pub liveness: Option<super::lifecycle::Liveness>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

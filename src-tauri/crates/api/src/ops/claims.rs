@@ -16,7 +16,7 @@ pub(crate) fn entries() -> Vec<Entry> {
 pub struct Holder {
     pub label: String,
     pub owner: String,
-    pub idle_seconds: u32,
+    pub idle_minutes: u32,
     /// It is the caller's own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mine: bool,

@@ -4,6 +4,8 @@ pub mod browsers;
 pub mod claims;
 pub mod data;
 pub mod debug;
+pub mod lifecycle;
+pub mod logins;
 pub mod page;
 pub mod tabs;
 pub mod trust;

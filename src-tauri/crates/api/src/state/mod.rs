@@ -2,12 +2,14 @@
 
 mod audit;
 mod claim;
+mod logins;
 mod overview;
 mod permissions;
 mod prompt;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
+pub use logins::{ImportPreview, ImportRow, Login, LoginDraft};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};

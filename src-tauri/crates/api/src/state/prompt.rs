@@ -33,6 +33,10 @@ pub enum Choices {
     Once,
     /// Deny and Allow, which answers `Always`.
     Lasting,
+    /// Deny and Allow for 2 minutes, which answers `Once`.
+    Lease,
+    /// Deny and Done, which answers `Once`. The person has work to do in a tab first.
+    Done,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -122,6 +122,10 @@ impl Relay {
         self.queue(&mut self.0.state.lock(), &Command::Show { state });
     }
 
+    pub fn unanswered(&self) -> usize {
+        self.0.state.lock().awaited.len()
+    }
+
     /// While this stays the same, so does the person's active tab.
     pub fn focus_epoch(&self) -> u64 {
         self.0.state.lock().focus_epoch

@@ -63,8 +63,5 @@ fn name(holder: &Holder) -> String {
 }
 
 fn idle(holder: &Holder) -> String {
-    match holder.idle_seconds {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds => format!("{}m", seconds / 60),
-    }
+    format!("{} min", holder.idle_minutes)
 }

@@ -15,6 +15,7 @@ mod program;
 mod rules;
 mod serve;
 mod status;
+mod stop;
 
 use clap::Subcommand;
 use data::Noun;
@@ -34,6 +35,10 @@ pub enum Command {
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
     Status,
+    /// Stop the daemon, unless it is busy
+    Stop,
+    /// Restart the daemon as the build that is installed now, unless it is busy
+    Upgrade,
     /// Check every link from AI client to browser, and say how to mend a broken one
     Doctor,
     /// List and forget paired browsers, and write the extension to load into one
@@ -94,6 +99,8 @@ impl Command {
             Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
+            Self::Stop => stop::stop(&session()?),
+            Self::Upgrade => stop::upgrade(&session()?),
             Self::Doctor => doctor::run(&session()?),
             Self::Browsers(browsers) => browsers.run(&session()?),
             Self::Clients(clients) => clients.run(&session()?),

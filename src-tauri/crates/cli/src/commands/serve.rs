@@ -47,15 +47,17 @@ impl Serve {
         let served = runtime.block_on(async {
             let (interrupt, terminate) = (signals::interrupt()?, signals::terminate()?);
             let daemon = Daemon::start(config).await.map_err(Failure::local)?;
-            tokio::select! {
-                _ = interrupt => {}
-                _ = terminate => {}
-            }
+            let console = daemon.console();
+            let successor = tokio::select! {
+                _ = interrupt => None,
+                _ = terminate => None,
+                successor = console.retired() => successor,
+            };
             daemon.stop().await;
-            Ok(())
+            Outcome::Ok(successor)
         });
         // A keychain that waits to be unlocked must not keep the process alive.
         runtime.shutdown_background();
-        served
+        Ok(served?.map_or(Ok(()), |successor| successor.start(std::env::args_os().skip(1)))?)
     }
 }

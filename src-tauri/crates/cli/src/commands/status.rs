@@ -29,6 +29,13 @@ fn describe(status: &DaemonStatus) -> Vec<String> {
         format!("daemon version: {}", status.daemon_version),
         format!("hosted by: {}", if status.app { "the app" } else { "sctl serve" }),
     ];
+    if let Some(liveness) = &status.liveness {
+        lines.push(format!("process: {}, build {}", liveness.pid, liveness.code));
+        lines
+            .extend(liveness.stale.then(|| "stale: another build has been installed since; run `sctl upgrade`".into()));
+        lines.extend(liveness.busy_with.iter().map(|reason| format!("busy: {reason}")));
+        lines.extend((liveness.tainted_tabs > 0).then(|| format!("tainted tabs: {}", liveness.tainted_tabs)));
+    }
     lines.extend(status.policy.map(|policy| format!("policy: {policy}")));
     lines.extend(status.paused.then(|| "agents: paused".into()));
     lines.extend(status.key_storage.map(|storage| match storage {

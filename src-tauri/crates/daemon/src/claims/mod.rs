@@ -97,11 +97,11 @@ impl ClaimDesk {
         self.forget_closed(browser).await?;
         let held = self.holders(&owner.id, &browser.id)?;
         match held.into_iter().filter(|(_, holder)| !holder.mine).min_by_key(|(tab, _)| *tab) {
-            Some((tab, Holder { label, owner, idle_seconds, .. })) => Err(Code::Claimed.error(format!(
+            Some((tab, Holder { label, owner, idle_minutes, .. })) => Err(Code::Claimed.error(format!(
                 "this would control the whole browser, and tab {tab} is held by “{label}” (owner {}, idle for {} min). \
                  Wait until it is released",
                 sctl_api::text::printable(&owner),
-                idle_seconds / 60
+                idle_minutes
             ))),
             None => Ok(()),
         }

@@ -2,16 +2,18 @@
 
 use sctl_api::{
     Code, Need, Request, Result, Scope, TabId,
-    ops::{debug::DebugStop, page::PageDetach},
+    ops::{debug::DebugStop, logins::PageHandoff, page::PageDetach},
     state::Owner,
 };
 use sctl_browser::tabs;
 
 use super::{ClaimDesk, Hold};
-use crate::{online::Online, pipeline::CallGate};
+use crate::{logins::handoff::Handoffs, online::Online, pipeline::CallGate};
 
 pub struct Reach<'a> {
     desk: &'a ClaimDesk,
+    /// None for the call that waits on a hand-over.
+    handoffs: Option<&'a Handoffs>,
     browser: &'a Online,
     owner: &'a Owner,
     steal: bool,
@@ -36,7 +38,8 @@ impl<'a> Reach<'a> {
             desk.0.groups.settled(&browser.id).await;
         }
         let touched = touched(browser, request, &gate.needs).await?;
-        let reach = Self { desk, browser, owner, steal: request.common.steal, used, touched };
+        let handoffs = request.get::<PageHandoff>().is_none().then_some(&gate.hub.handoffs);
+        let reach = Self { desk, handoffs, browser, owner, steal: request.common.steal, used, touched };
         if reach.check_all().is_err_and(|error| error.code == Code::Claimed) {
             desk.forget_closed(browser).await?;
         }
@@ -46,6 +49,9 @@ impl<'a> Reach<'a> {
     /// For the moment at which the call starts to run.
     pub fn hold(&self) -> Result<Hold> {
         self.check_all()?;
+        if let (Some(handoffs), Some(tab)) = (self.handoffs, self.used) {
+            handoffs.move_on(&self.browser.id, tab);
+        }
         let is_foreign = |tab: &TabId| self.desk.check(self.owner, &self.browser.id, &[*tab], false).is_err();
         let stolen = self.touched.iter().copied().filter(|tab| self.steal && is_foreign(tab));
         self.desk.hold(self.owner, &self.browser.id, &stolen.chain(self.used).collect::<Vec<_>>(), self.steal)
@@ -53,7 +59,8 @@ impl<'a> Reach<'a> {
 
     fn check_all(&self) -> Result<()> {
         let tabs = [self.used.as_slice(), &self.touched].concat();
-        self.desk.check(self.owner, &self.browser.id, &tabs, self.steal)
+        self.desk.check(self.owner, &self.browser.id, &tabs, self.steal)?;
+        self.handoffs.iter().try_for_each(|handoffs| tabs.iter().try_for_each(|tab| handoffs.check(self.browser, *tab)))
     }
 }
 

@@ -53,6 +53,7 @@ impl Run for Status {
             key_trouble: hub.browsers.key_trouble(),
             paused: hub.trust.is_paused(),
             app: hub.person.is_some(),
+            liveness: Some(hub.liveness()),
         })
     }
 }

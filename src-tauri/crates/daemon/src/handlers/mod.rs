@@ -4,6 +4,8 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod lifecycle;
+mod logins;
 mod page;
 mod tabs;
 mod trust;
@@ -37,6 +39,8 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        lifecycle::handlers(),
+        logins::handlers(),
         page::handlers(),
         tabs::handlers(),
         trust::handlers(),

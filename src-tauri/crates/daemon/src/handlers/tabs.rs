@@ -34,6 +34,8 @@ impl Run for TabsList {
             let places = [Some(Place::of_url(&tab.url)), browser.engine.location(tab.tab_id).as_ref().map(Place::of)];
             if places.iter().flatten().any(|place| job.gate.screen().hides_place(place)) {
                 (tab.title, tab.url, tab.blocked) = (String::new(), String::new(), true);
+            } else if job.hub().handoffs.check(browser, tab.tab_id).is_err() {
+                (tab.title, tab.url) = ("(handed to the person)".into(), String::new());
             } else if job.gate.screen().may_hide() && matches!(places, [Some(Place::Blank), None]) {
                 // Any site could have made it, and given it its title.
                 tab.title.clone_from(&tab.url);

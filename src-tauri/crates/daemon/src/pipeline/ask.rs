@@ -21,7 +21,7 @@ pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Re
                 "For a browser that nobody watches, start `sctl serve --policy open` \
                  and pair a new browser profile with it"
             }
-            Topic::Action { .. } | Topic::Always { .. } => {
+            Topic::Action { .. } | Topic::Always { .. } | Topic::Login(_) | Topic::Handoff { .. } => {
                 "Not even --policy open waives this; use a browser with a window"
             }
         };

@@ -19,8 +19,8 @@ use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
-use self::{ask::ask, merge::merge, record::Record};
-pub use self::{gate::CallGate, job::Job, target::Target};
+pub use self::{ask::ask, gate::CallGate, job::Job, target::Target};
+use self::{merge::merge, record::Record};
 use crate::{claims::Reach, control, handlers, hub::Hub, online::Online};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
@@ -82,6 +82,7 @@ async fn route(
         return on(None).await;
     }
     let _working = hub.presence.work();
+    hub.lifecycle.admit()?;
     let work = async {
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {

@@ -5,7 +5,7 @@ use sctl_browser::tabs;
 use sctl_guard::{ClosingTab, Level, Place, Preview, Want};
 
 use super::{CallGate, Target, never};
-use crate::handlers;
+use crate::{handlers, logins};
 
 /// What can be known before the debugger touches the tab.
 pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Target>) -> Result<Vec<Want>> {
@@ -43,6 +43,10 @@ pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Tar
                     confirmed: *confirmed,
                     lines: [&lines[..], &preview.lines].concat(),
                 });
+            }
+            Need::Login(label, field) => {
+                let Some(tab) = tab.and_then(Target::id) else { continue };
+                wants.push(Want::Login(logins::find(gate, tab, label, *field).await?));
             }
             Need::Always => wants.push(Want::Always(exact_preview(gate, request).await?)),
         }

@@ -8,7 +8,7 @@ use std::sync::{
 use futures_util::future::BoxFuture;
 use sctl_api::{
     Code, Error, Result,
-    state::{Answer, AuditRow, Policy, Prompt},
+    state::{Answer, AuditRow, Choices, Policy, Prompt},
 };
 use sctl_guard::{Question, Topic, Waiting};
 use tokio::sync::watch;
@@ -71,12 +71,14 @@ impl Trust {
 }
 
 impl Hub {
-    /// In arrival order, for one browser or for all.
+    /// In arrival order, for one browser or for all. Hand-overs take long, and so come last.
     pub fn prompts(&self, browser: Option<&str>) -> Vec<Prompt> {
         let state = self.trust.state.lock();
         let waiting = state.approvals.waiting().iter().map(|waiting| (waiting, &waiting.question.asker.browser));
         let concerned = waiting.filter(|(_, id)| browser.is_none_or(|browser| browser == *id));
-        concerned.map(|(waiting, id)| waiting.prompt(&self.browsers.name_of(id))).collect()
+        let mut prompts: Vec<_> = concerned.map(|(waiting, id)| waiting.prompt(&self.browsers.name_of(id))).collect();
+        prompts.sort_by_key(|prompt| prompt.choices == Choices::Done);
+        prompts
     }
 
     /// The person's answer, from the app's dialog or from a browser's approval window and from nowhere else.
@@ -106,8 +108,8 @@ impl Hub {
             tracing::error!("the answer holds until sctl stops, because it could not be stored: {cause}");
         }
         let site = match topic {
-            Topic::Site { site, .. } | Topic::Action { site, .. } => Some(site.clone()),
-            Topic::Class { .. } | Topic::Always { .. } | Topic::Loosen => None,
+            Topic::Site { site, .. } | Topic::Action { site, .. } | Topic::Handoff { site, .. } => Some(site.clone()),
+            Topic::Class { .. } | Topic::Always { .. } | Topic::Login(_) | Topic::Loosen => None,
         };
         let row = event_row("you", "answer", summary(&question, answer));
         self.store.record(AuditRow { browser: Some(self.browsers.name_of(&asker.browser)), site, ..row }).await;

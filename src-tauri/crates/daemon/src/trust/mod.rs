@@ -9,10 +9,10 @@ use std::{
 
 use parking_lot::Mutex;
 use sctl_api::{
-    Millis, Result,
+    Code, Millis, Result,
     state::{Grant, Policy, Privilege, Rule},
 };
-use sctl_guard::{Approvals, Asker, Basis, Guard, Question, Topic, Verdict, Want};
+use sctl_guard::{Approvals, Asker, Basis, Guard, LoginUse, Question, Topic, Verdict, Want};
 use sctl_store::{Store, StoreError};
 use tokio::sync::watch;
 
@@ -92,7 +92,7 @@ impl Trust {
         // Tests shorten the wait. A shorter wait only refuses sooner.
         let patience = std::env::var("SCTL_PROMPT_TIMEOUT_MS").ok().and_then(|ms| ms.parse().ok());
         let state = State {
-            guard: Guard { paused, rules: store.rules().await?, grants: store.grants().await? },
+            guard: Guard { paused, rules: store.rules().await?, grants: store.grants().await?, ..Guard::default() },
             approvals: Approvals::new(patience.unwrap_or(PATIENCE).clamp(0, PATIENCE)),
             policy: policy.unwrap_or(if settings.is_on(OPEN_POLICY) { Policy::Open } else { Policy::Guarded }),
             browser_policies: store.browser_policies().await?,
@@ -105,6 +105,11 @@ impl Trust {
     /// The policy is filled in here, so that a change holds for calls that are already running.
     pub fn judge(&self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
         self.state.lock().judge(asker, wants, passes)
+    }
+
+    pub fn lease_end(&self, asker: &Asker, used: &LoginUse) -> Result<Millis> {
+        let lapsed = || Code::OperationExpired.error("the person's approval of the login has run out; try again");
+        self.state.lock().guard.leases.end(asker, used, clock::now()).ok_or_else(lapsed)
     }
 
     /// A guard that knows only the rules that hold for this client now.

@@ -10,7 +10,7 @@ use sctl_api::{
     state::{Answer, Grant, Policy, Privilege, Rule, RuleKind},
 };
 
-use crate::{Place, Question, Topic, place::pattern_covers};
+use crate::{Leases, LoginUse, Place, Question, Topic, place::pattern_covers};
 
 /// Who calls, for what, and under which policy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,6 +46,9 @@ pub enum Want {
         lines: Vec<String>,
     },
     Always(Preview),
+    Login(LoginUse),
+    /// Something that only the person can do.
+    Person(Box<Topic>),
 }
 
 /// Exactly what a call will do, as only the browser can tell.
@@ -105,6 +108,7 @@ pub struct Guard {
     pub paused: bool,
     pub rules: Vec<Rule>,
     pub grants: Vec<Grant>,
+    pub leases: Leases,
 }
 
 impl Guard {
@@ -138,6 +142,7 @@ impl Guard {
                 (vec![privilege], (!always).then_some(tonight))
             }
             (Topic::Class { privileges, .. }, Answer::Always) => (privileges.clone(), None),
+            (Topic::Login(used), Answer::Once) => return self.leases.grant(&question.asker, used, now),
             _ => return,
         };
         let client = &question.asker.client;
@@ -227,6 +232,8 @@ impl Guard {
             Want::Destructive { action, lines, .. } => {
                 class(Privilege::Destructive { action: (*action).into() }, lines.clone())
             }
+            Want::Login(used) => Some(Topic::Login(used.clone())),
+            Want::Person(topic) => Some((**topic).clone()),
             Want::Always(preview) => Some(Topic::Always { intent: asker.intent.clone(), preview: preview.clone() }),
         }
     }
@@ -244,7 +251,8 @@ impl Guard {
             return Some(Basis::Person);
         }
         let privileges = match (topic, want) {
-            (Topic::Action { .. } | Topic::Always { .. } | Topic::Loosen, _) => return None,
+            (Topic::Action { .. } | Topic::Always { .. } | Topic::Handoff { .. } | Topic::Loosen, _) => return None,
+            (Topic::Login(used), _) => return self.leases.end(asker, used, now).map(|_| Basis::Person),
             _ if asker.policy == Policy::Open => return Some(Basis::OpenPolicy),
             (Topic::Site { site, .. }, Want::Page(_, Level::Read)) => &[Privilege::Read { site: Some(site.clone()) }],
             (Topic::Site { site, .. }, _) => &[Privilege::Act { site: Some(site.clone()) }],
@@ -276,6 +284,8 @@ fn reach(want: &Want) -> Vec<(&Place, Level)> {
         | Want::Sweep(_)
         | Want::Credentials(None)
         | Want::Destructive { .. }
+        | Want::Login(_)
+        | Want::Person(_)
         | Want::Always(_) => Vec::new(),
     }
 }

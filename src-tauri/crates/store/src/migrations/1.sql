@@ -65,3 +65,13 @@ CREATE TABLE claims (
     renewed_at INTEGER NOT NULL,
     PRIMARY KEY (browser, tab)
 ) STRICT;
+
+-- Their secrets are in the keychain.
+CREATE TABLE logins (
+    id TEXT PRIMARY KEY,
+    label TEXT NOT NULL,
+    origins TEXT NOT NULL, -- JSON
+    has_username INTEGER NOT NULL,
+    has_password INTEGER NOT NULL,
+    has_totp INTEGER NOT NULL
+) STRICT;

@@ -75,11 +75,17 @@ impl Client {
     /// Asks the running app to show its window, and returns once it has heard.
     pub async fn show_app(&self) -> Result<(), ConnectError> {
         let connection = self.connection("sctl-app").await?;
-        for message in [socket::frame(&ToDaemon::ShowApp), Message::Close(None)] {
-            let _ = connection.outbox.send(message);
-        }
-        connection.outbox.closed().await;
+        let _ = connection.outbox.send(socket::frame(&ToDaemon::ShowApp));
+        self.hang_up().await;
         Ok(())
+    }
+
+    /// Returns once the daemon has heard all that was sent.
+    pub async fn hang_up(&self) {
+        if let Some(connection) = &*self.connection.lock().await {
+            let _ = connection.outbox.send(Message::Close(None));
+        }
+        self.closed().await;
     }
 
     async fn connection(&self, client: &str) -> Result<Connection, ConnectError> {

@@ -28,12 +28,12 @@ const LIST: View = View::List {
         WINDOW_ID,
         field("ACTIVE", "active"),
         field("PINNED", "pinned"),
-        computed("HELD BY", crate::commands::claims::held_by),
         computed(
             "TITLE",
             |tab| if tab["blocked"] == true { "(blocked by a rule)".into() } else { plain(&tab["title"]) },
         ),
         field("URL", "url"),
+        computed("HELD BY", crate::commands::claims::held_by),
     ],
 };
 
