@@ -1,4 +1,4 @@
-use std::{io, sync::Mutex};
+use std::{fs, io, sync::Mutex};
 
 use file_rotate::{ContentLimit, FileRotate, compression::Compression, suffix::AppendCount};
 use sctl_store::{DataDir, private};
@@ -28,6 +28,9 @@ pub fn init_logging(data_dir: &DataDir, level: Level) {
 fn open(data_dir: &DataDir, name: &str) -> io::Result<FileRotate<AppendCount>> {
     let path = data_dir.logs_dir().join(name);
     private::create_dir(data_dir.path())?;
+    if [&data_dir.logs_dir(), &path].into_iter().any(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_symlink())) {
+        return Err(io::Error::other("it is a symbolic link, or holds one"));
+    }
     private::create_dir(&data_dir.logs_dir())?;
     private::open(&path)?;
     let limit = ContentLimit::BytesSurpassed(MAX_FILE_BYTES);

@@ -65,7 +65,9 @@ impl Hub {
         if !failed {
             tracing::info!("{kind}: {reason}");
         } else if self.security.may_write_failure(clock::now()) {
-            tracing::warn!("{kind}: {reason}");
+            // That reason names a site, which belongs in the audit log alone.
+            let logged = if incident == Incident::OriginRejected { "a web page or a wrong host name" } else { reason };
+            tracing::warn!("{kind}: {logged}");
             let row = crate::hub::event_row("sctl", kind, format!("Refused a connection: {reason}"));
             self.store.record(AuditRow { browser: client, outcome: "refused".into(), ..row }).await;
         }

@@ -127,6 +127,8 @@ fn summary(Question { asker, topic, .. }: &Question, answer: Answer) -> String {
             if read_only { ", read only," } else { "" },
             if always { "always" } else { "today" }
         ),
+        Answer::Once if matches!(topic, Topic::Login(_)) => format!("Let “{client}” {request} for 2 minutes"),
+        Answer::Once if matches!(topic, Topic::Handoff { .. }) => format!("Handed a tab back to “{client}”"),
         Answer::Always => format!("Let “{client}” {request} always"),
         Answer::Once | Answer::Deny => format!("Let “{client}” {request} once"),
     }
