@@ -134,7 +134,7 @@ impl Hub {
     }
 
     fn is_recording(&self) -> bool {
-        self.browsers.online().iter().any(|browser| browser.engine.is_recording())
+        self.browsers.online().iter().any(|browser| browser.engine.is_capturing())
     }
 }
 

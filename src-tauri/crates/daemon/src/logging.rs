@@ -28,7 +28,8 @@ pub fn init_logging(data_dir: &DataDir, level: Level) {
 fn open(data_dir: &DataDir, name: &str) -> io::Result<FileRotate<AppendCount>> {
     let path = data_dir.logs_dir().join(name);
     private::create_dir(data_dir.path())?;
-    if [&data_dir.logs_dir(), &path].into_iter().any(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_symlink())) {
+    if [&data_dir.logs_dir(), &path].into_iter().any(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_symlink()))
+    {
         return Err(io::Error::other("it is a symbolic link, or holds one"));
     }
     private::create_dir(&data_dir.logs_dir())?;

@@ -19,7 +19,7 @@ use sctl_browser::cdp::Link;
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    debug,
+    Secrecy, debug,
     fault::{self, Fault},
     tab::{Tab, state::Status},
     tools,
@@ -38,6 +38,7 @@ pub struct Options {
     pub next_ref: Arc<dyn Fn() -> u64 + Send + Sync>,
     /// Hears that [`Engine::attached`] would answer differently.
     pub on_change: Arc<dyn Fn() + Send + Sync>,
+    pub secrecy: Arc<dyn Secrecy>,
 }
 
 #[derive(Clone)]
@@ -76,11 +77,13 @@ pub struct Engine {
     options: Options,
     tabs: Arc<Tabs>,
     queues: Arc<Mutex<HashMap<TabId, Weak<Queue>>>>,
+    /// For tabs that the person has worked in, until when.
+    private_until: Arc<Mutex<HashMap<TabId, f64>>>,
 }
 
 impl Engine {
     pub fn new(link: Arc<dyn Link>, options: Options) -> Self {
-        Self { link, options, tabs: Arc::default(), queues: Arc::default() }
+        Self { link, options, tabs: Arc::default(), queues: Arc::default(), private_until: Arc::default() }
     }
 
     /// Runs any page tool but `page_detach`, after the tab's earlier calls. Dropping the future stops it.
@@ -99,8 +102,11 @@ impl Engine {
 
     /// From memory, if the tab is attached.
     pub fn location(&self, tab: TabId) -> Option<Location> {
-        let tab = self.tabs.lock().get(&tab).cloned().filter(|tab| tab.is_live())?;
-        Some(tab.state.lock().page())
+        self.live_tab(tab).map(|tab| tab.state.lock().page())
+    }
+
+    pub(crate) fn live_tab(&self, tab: TabId) -> Option<Arc<Tab>> {
+        self.tabs.lock().get(&tab).cloned().filter(|tab| tab.is_live())
     }
 
     pub fn attached(&self) -> Vec<Attached> {
@@ -125,6 +131,14 @@ impl Engine {
         attached
     }
 
+    /// Lets go of a tab after its earlier calls, and never records what its console said until now.
+    pub async fn leave_alone(&self, tab: TabId) {
+        let queue = self.queue(tab);
+        let _place = queue.lock().await;
+        self.private_until.lock().insert(tab, jiff::Timestamp::now().as_microsecond() as f64 / 1000.0);
+        self.detach(tab).await;
+    }
+
     pub async fn detach_all(&self) -> Vec<TabId> {
         let mut tabs: Vec<_> = self.tabs.lock().keys().copied().collect();
         tabs.sort_unstable();
@@ -142,6 +156,7 @@ impl Engine {
         progress.lock().unmet = "earlier calls on this tab are still running".into();
         let queue = self.queue(id);
         let _place = queue.lock().await;
+        self.options.secrecy.admit(id, request)?;
 
         progress.lock().unmet = "the page does not answer".into();
         if request.common.activate
@@ -164,17 +179,12 @@ impl Engine {
             match tools::run(&turn, request).await {
                 Ok(done) => return Ok(done),
                 Err(Fault::Failed(error)) => return Err(error),
-                Err(Fault::Gone) => drop(timeout(NEWS_WITHIN, turn.tab.next_event()).await),
-                Err(Fault::Lost) => {
-                    let told = turn.tab.until(|state| (!matches!(state.status, Status::Live)).then_some(()));
-                    drop(timeout(NEWS_WITHIN, told).await);
-                    turn.tab.begin_attaching();
-                }
+                Err(fault) => recover(&turn.tab, fault).await,
             }
         }
     }
 
-    fn queue(&self, tab: TabId) -> Arc<Queue> {
+    pub(crate) fn queue(&self, tab: TabId) -> Arc<Queue> {
         let mut queues = self.queues.lock();
         queues.get(&tab).and_then(Weak::upgrade).unwrap_or_else(|| {
             let queue = Arc::default();
@@ -185,16 +195,28 @@ impl Engine {
     }
 
     /// The tab, which is attached or on its way there.
-    fn tab(&self, id: TabId) -> Arc<Tab> {
+    pub(crate) fn tab(&self, id: TabId) -> Arc<Tab> {
         let known = self.tabs.lock().get(&id).cloned();
         if let Some(tab) = known.filter(|tab| !matches!(tab.state.lock().status, Status::Ended(_))) {
             return tab;
         }
         let tab = Tab::new(id, self.link.clone(), self.options.clone());
+        tab.recorder.lock().private_until = self.private_until.lock().get(&id).copied().unwrap_or_default();
         self.tabs.lock().insert(id, tab.clone());
         tab.begin_attaching();
         tokio::spawn(keep(Arc::downgrade(&tab), Arc::downgrade(&self.tabs)));
         tab
+    }
+}
+
+/// Readies a tab for another attempt, after its document or its debugger has gone.
+pub(crate) async fn recover(tab: &Arc<Tab>, fault: Fault) {
+    if matches!(fault, Fault::Lost) {
+        let told = tab.until(|state| (!matches!(state.status, Status::Live)).then_some(()));
+        drop(timeout(NEWS_WITHIN, told).await);
+        tab.begin_attaching();
+    } else {
+        drop(timeout(NEWS_WITHIN, tab.next_event()).await);
     }
 }
 

@@ -3,6 +3,7 @@
 mod audit;
 mod claim;
 mod logins;
+mod marks;
 mod overview;
 mod permissions;
 mod prompt;
@@ -10,6 +11,7 @@ mod prompt;
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
 pub use logins::{ImportPreview, ImportRow, Login, LoginDraft};
+pub use marks::{MarkedTab, Marker, MarkerKind};
 pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};

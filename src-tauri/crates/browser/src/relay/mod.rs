@@ -44,6 +44,8 @@ struct State {
     unsent: Vec<u8>,
     awaited: HashMap<u64, oneshot::Sender<Outcome>>,
     listeners: HashMap<TabId, Arc<dyn Listener>>,
+    /// Dropped when their tab closes.
+    mourners: HashMap<TabId, oneshot::Sender<()>>,
     /// Rises whenever the person's active tab may have changed.
     focus_epoch: u64,
 }
@@ -119,6 +121,13 @@ impl Relay {
         self.queue(&mut self.0.state.lock(), &Command::Show { state });
     }
 
+    /// Ends when the tab closes or the link does. It serves one waiter for each tab.
+    pub fn until_closed(&self, tab: TabId) -> impl Future + use<> {
+        let (mourner, closed) = oneshot::channel();
+        self.0.state.lock().mourners.insert(tab, mourner);
+        closed
+    }
+
     pub fn unanswered(&self) -> usize {
         self.0.state.lock().awaited.len()
     }
@@ -179,7 +188,13 @@ impl Relay {
                 let listener = self.0.state.lock().listeners.remove(&tab_id);
                 listener?.event(Event::Detached { reason: &reason });
             }
-            BrowserEvent::TabOpened { tab_id, opener_tab_id } => self.tell(opener_tab_id, Event::OpenedTab(tab_id)),
+            BrowserEvent::TabOpened { tab_id, opener_tab_id } => {
+                self.tell(opener_tab_id, Event::OpenedTab(tab_id));
+                return Some(Notice::TabOpened { tab: tab_id, opener: opener_tab_id });
+            }
+            BrowserEvent::TabReplaced { tab_id: tab, former_tab_id: former } => {
+                return Some(Notice::TabReplaced { tab, former });
+            }
             BrowserEvent::Download { download_id: id, url, filename } => {
                 let listeners: Vec<_> = self.0.state.lock().listeners.values().cloned().collect();
                 listeners
@@ -187,7 +202,10 @@ impl Relay {
                     .for_each(|listener| listener.event(Event::Download { id, url: &url, filename: &filename }));
             }
             BrowserEvent::TabActivated | BrowserEvent::WindowFocused => self.0.state.lock().focus_epoch += 1,
-            BrowserEvent::TabRemoved { tab_id } => return Some(Notice::TabRemoved(tab_id)),
+            BrowserEvent::TabRemoved { tab_id } => {
+                self.0.state.lock().mourners.remove(&tab_id);
+                return Some(Notice::TabRemoved(tab_id));
+            }
             BrowserEvent::Answer { prompt_id, answer } => return Some(Notice::Answer { prompt: prompt_id, answer }),
             BrowserEvent::Pause { paused } => return Some(Notice::Pause(paused)),
             BrowserEvent::Alive => {}

@@ -7,6 +7,7 @@ mod debug;
 mod lifecycle;
 mod logins;
 mod page;
+mod protected;
 mod tabs;
 mod trust;
 
@@ -42,6 +43,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         lifecycle::handlers(),
         logins::handlers(),
         page::handlers(),
+        protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
     ];

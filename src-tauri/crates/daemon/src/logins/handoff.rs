@@ -100,10 +100,14 @@ fn begin(job: &Job<'_>, tab: TabId, topic: Topic) -> Result<Outcome> {
         let question = Question { asker: gate.asker.clone(), want: Want::Person(topic.clone().into()), topic };
         let (outbox, _unheard) = mpsc::unbounded_channel();
         let origin = Origin { visitor: &visitor, current: Vec::new(), id: 0, outbox: &outbox };
-        browser.engine.step_aside(tab).await;
+        let closed = browser.relay.until_closed(tab);
+        browser.engine.leave_alone(tab).await;
         tabs::bring_to_front(&browser.relay, tab).await?;
-        let answer = pipeline::ask(&gate, &origin, question).await;
-        browser.engine.step_back_in(tab);
+        let answer = tokio::select! {
+            answer = pipeline::ask(&gate, &origin, question) => answer,
+            _ = closed => return Err(Code::OperationExpired.error("the tab was closed before the person was done")),
+        };
+        browser.engine.leave_alone(tab).await;
         answer?.map(drop).ok_or_else(interrupted)
     };
     tokio::spawn(async move { report.send_replace(Some(work.await)) });
