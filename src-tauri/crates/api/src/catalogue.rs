@@ -17,6 +17,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::debug::entries(),
         ops::logins::entries(),
         ops::lifecycle::entries(),
+        ops::endpoint::entries(),
         ops::trust::entries(),
         ops::vault::entries(),
     ]

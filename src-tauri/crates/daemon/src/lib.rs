@@ -5,6 +5,7 @@ mod claims;
 mod clock;
 mod console;
 mod control;
+mod endpoints;
 mod extension;
 mod handlers;
 mod hub;

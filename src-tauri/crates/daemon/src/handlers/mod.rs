@@ -4,6 +4,7 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod endpoint;
 mod lifecycle;
 mod logins;
 mod page;
@@ -42,6 +43,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         lifecycle::handlers(),
         logins::handlers(),
+        endpoint::handlers(),
         page::handlers(),
         protected::handlers(),
         tabs::handlers(),
