@@ -169,10 +169,10 @@ test("the owner is the first identity that is set", async (t) => {
 
 test("one shell is one owner, whose claims end with it", async () => {
   const script = `sctl=("$@")
-    tab=$("\${sctl[@]}" -o json tabs open about:blank --background | tr -dc 0-9)
+    tab=$("\${sctl[@]}" -o json tabs open about:blank --background | grep tabId | tr -dc 0-9)
     look=(page snapshot --tab "$tab")
     "\${sctl[@]}" "\${look[@]}" && echo "$( ("\${sctl[@]}" "\${look[@]}"; true) | cat)" && timeout 60 "\${sctl[@]}" "\${look[@]}" || exit
-    echo "$$ $tab"`;
+    echo " $tab"`;
   const { status, stdout, stderr } = await run("bash", ["-c", script, "bash", binary("sctl"), ...s.daemon.flags]);
   assert.deepEqual([status, stderr], [0, ""]);
   const tabId = Number(stdout.trim().split(" ").at(-1));

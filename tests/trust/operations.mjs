@@ -45,7 +45,13 @@ export const tools = ({ tabId, url }) => ({
     ["page_emulate", { tabId, width: 400, height: 400 }],
     ["debug_request", { tabId, id: 1 }],
     ["cdp_send", { tabId, method: "Runtime.evaluate", params: { expression: "fetch('/touched')" } }],
+    ["vault", { tabId, action: "fill", login: "any", field: "username", selector: "#field" }],
     ["tabs_close", { tabIds: [tabId] }],
+  ],
+  // These need a keychain or a person, so they are tried only where they must be refused.
+  assisted: [
+    ["vault", { tabId, action: "list" }],
+    ["page_handoff", { tabId, message: "Look" }],
   ],
   opens: [
     ["tabs_open", { url, background: true }],

@@ -64,9 +64,9 @@ for (const attached of [false, true]) {
     const tab = await personsTab(host);
     if (attached) await s.call("page_snapshot", { tabId: tab.tabId });
     await block(host);
-    const { reads, acts, opens, lists } = tools(tab);
+    const { reads, acts, opens, lists, assisted } = tools(tab);
     const leaves = [["page_navigate", { tabId: tab.tabId, action: "goto", url: s.site.page("elsewhere") }]];
-    await assertAllFail([...reads, ...acts, ...opens, ...leaves], "BLOCKED");
+    await assertAllFail([...reads, ...acts, ...opens, ...leaves, ...assisted], "BLOCKED");
     assert.match((await s.fails(...reads[0])).message, new RegExp(`${host}: blocked`));
     for (const [name, args] of lists) assert.ok(!JSON.stringify(await s.call(name, args)).includes(host), name);
     const listed = (await s.call("tabs_list")).tabs.find(({ tabId }) => tabId === tab.tabId);

@@ -120,7 +120,7 @@ impl Hub {
     fn busy_with(&self) -> Vec<String> {
         let reasons = [
             (self.presence.calls() > 0, "an agent's call is in flight"),
-            (!self.handoffs.under_way().is_empty(), "a tab has been handed to the person"),
+            (self.handoffs.any_under_way(), "a tab has been handed to the person"),
             (self.is_recording(), "a tab's console and requests are being recorded"),
             (!self.endpoints.connected().is_empty(), "a CDP client is connected"),
             (self.vault.is_gate_closed(), "a password may still be in a sign-in form"),

@@ -85,6 +85,14 @@ impl Claims {
         }
     }
 
+    /// Whether `owner` could take every tab of the browser.
+    pub fn check_alone(&self, owner: &Owner, browser: &str, at: Moment<'_>) -> Result<()> {
+        let mut foreign =
+            self.held.values().filter(|held| held.claim.browser == browser && held.claim.owner.id != owner.id);
+        let remedy = "A CDP client would control the whole browser, so wait until that tab is released";
+        foreign.find(|held| held.is_live(at)).map_or(Ok(()), |held| Err(held.conflict(at.now, remedy)))
+    }
+
     /// Takes or renews a claim for a call, which is in flight until [`Self::end`].
     pub fn begin(&mut self, owner: &Owner, browser: &str, tab: TabId, steal: bool, at: Moment<'_>) -> Result<Tenure> {
         self.check(owner, browser, tab, steal, at)?;
@@ -145,11 +153,6 @@ impl Claims {
     /// Every claim as `asker` sees it, ended ones too unless [`Self::expire`] came first.
     pub fn holders(&self, asker: &str, now: Millis) -> impl Iterator<Item = (&Claim, Holder)> {
         self.held.values().map(move |held| (&held.claim, held.holder(asker, now)))
-    }
-
-    /// The claims under which a call is in flight.
-    pub fn acting(&self) -> impl Iterator<Item = &Claim> {
-        self.held.values().filter(|held| held.acting > 0).map(|held| &held.claim)
     }
 
     /// What to store: those that time has not ended.
@@ -228,10 +231,11 @@ mod tests {
                     3 => drop(claims.release(&owner(who), None, steal.then_some(tab), at)),
                     _ => claims.expire(at),
                 }
+                let acting = || claims.held.values().filter(|held| held.acting > 0).map(|held| &held.claim);
                 for (who, tab, _) in &flying {
-                    prop_assert!(claims.acting().any(|claim| claim.tab == *tab && claim.owner == owner(*who)));
+                    prop_assert!(acting().any(|claim| claim.tab == *tab && claim.owner == owner(*who)));
                 }
-                prop_assert!(claims.acting().all(|claim| flying.iter().any(|(_, tab, _)| *tab == claim.tab)));
+                prop_assert!(acting().all(|claim| flying.iter().any(|(_, tab, _)| *tab == claim.tab)));
             }
         }
     }

@@ -57,7 +57,7 @@ impl ClaimDesk {
             )
         });
         let state = Mutex::new(State { claims, unsaved_since: None });
-        Self(Arc::new(Shared { store, changes, state, groups: groups::Groups::default() }))
+        Self(Arc::new(Shared { store, changes, state, groups: Default::default() }))
     }
 
     /// Whether `owner` could take these tabs now. It claims nothing.
@@ -87,24 +87,10 @@ impl ClaimDesk {
         Ok(all.filter(|(claim, _)| claim.browser == browser).map(|(claim, holder)| (claim.tab, holder)).collect())
     }
 
-    /// The claims under which a call is in flight.
-    pub fn acting(&self) -> Vec<Claim> {
-        self.0.state.lock().claims.iter().flat_map(Claims::acting).cloned().collect()
-    }
-
     /// For control of a whole browser: refused while another owner holds one of its tabs.
     pub async fn require_alone(&self, owner: &Owner, browser: &Online) -> Result<()> {
         self.forget_closed(browser).await?;
-        let held = self.holders(&owner.id, &browser.id)?;
-        match held.into_iter().filter(|(_, holder)| !holder.mine).min_by_key(|(tab, _)| *tab) {
-            Some((tab, Holder { label, owner, idle_minutes, .. })) => Err(Code::Claimed.error(format!(
-                "this would control the whole browser, and tab {tab} is held by “{label}” (owner {}, idle for {} min). \
-                 Wait until it is released",
-                sctl_api::text::printable(&owner),
-                idle_minutes
-            ))),
-            None => Ok(()),
-        }
+        self.with(|claims, at| claims.check_alone(owner, &browser.id, at))
     }
 
     pub fn release(&self, owner: &Owner, browser: Option<&str>, tab: Option<TabId>) -> Result<Vec<TabId>> {

@@ -2,7 +2,7 @@
 
 use sctl_api::{
     Code, Need, Request, Result, Scope, TabId,
-    ops::{debug::DebugStop, logins::PageHandoff, page::PageDetach},
+    ops::{debug::DebugStop, endpoint::CdpEndpoint, logins::PageHandoff, page::PageDetach},
     state::Owner,
 };
 use sctl_browser::tabs;
@@ -39,6 +39,9 @@ impl<'a> Reach<'a> {
         }
         let touched = touched(browser, request, &gate.needs).await?;
         let handoffs = request.get::<PageHandoff>().is_none().then_some(&gate.hub.handoffs);
+        if request.get::<CdpEndpoint>().is_some() {
+            desk.require_alone(owner, browser).await?;
+        }
         let reach = Self { desk, handoffs, browser, owner, steal: request.common.steal, used, touched };
         if reach.check_all().is_err_and(|error| error.code == Code::Claimed) {
             desk.forget_closed(browser).await?;

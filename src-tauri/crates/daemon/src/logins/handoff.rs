@@ -34,18 +34,26 @@ impl Handoff {
 }
 
 impl Handoffs {
-    /// The browsers and tabs of those that are under way.
-    pub fn under_way(&self) -> Vec<(String, TabId)> {
-        self.0.lock().iter().filter(|(_, handoff)| handoff.is_under_way()).map(|(key, _)| key.clone()).collect()
+    pub fn any_under_way(&self) -> bool {
+        self.0.lock().values().any(Handoff::is_under_way)
     }
 
     /// Refuses a tab that the person is working in.
     pub fn check(&self, browser: &Online, tab: TabId) -> Result<()> {
-        let covers = |((id, handed), handoff): &(&(String, TabId), &Handoff)| {
-            let is_popup = || tab > handoff.newest_tab && !browser.tabs.lock().opened_by.contains_key(&tab);
-            *id == browser.id && handoff.is_under_way() && (*handed == tab || is_popup())
-        };
-        match self.0.lock().iter().find(covers) {
+        self.refuse(&browser.id, |handed, handoff| {
+            handed == tab || (tab > handoff.newest_tab && !browser.tabs.lock().opened_by.contains_key(&tab))
+        })
+    }
+
+    /// Refuses a browser that has such a tab.
+    pub fn check_browser(&self, browser: &str) -> Result<()> {
+        self.refuse(browser, |_, _| true)
+    }
+
+    fn refuse(&self, browser: &str, covers: impl Fn(TabId, &Handoff) -> bool) -> Result<()> {
+        let known = self.0.lock();
+        let mut under_way = known.iter().filter(|((id, _), handoff)| id == browser && handoff.is_under_way());
+        match under_way.find(|((_, handed), handoff)| covers(*handed, handoff)) {
             Some(((_, handed), _)) => Err(Code::Blocked.error(format!(
                 "tab {handed} has been handed to the person, and so have the tabs that they open meanwhile. Call \
                  page_handoff on it to wait until they are done"

@@ -2,7 +2,7 @@
 
 use sctl_api::{Code, Location, Need, Request, Result, TabId, ops::tabs::TabInfo};
 use sctl_browser::tabs;
-use sctl_guard::{ClosingTab, Level, Place, Preview, Want};
+use sctl_guard::{ClosingTab, Level, Place, Preview, Verdict, Want};
 
 use super::{CallGate, Target, never};
 use crate::{handlers, logins};
@@ -45,8 +45,10 @@ pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Tar
                 });
             }
             Need::Login(label, field) => {
-                let Some(tab) = tab.and_then(Target::id) else { continue };
-                wants.push(Want::Login(logins::find(gate, tab, label, *field).await?));
+                // Whoever may not act on the page learns nothing of its logins.
+                if let (Some(tab), Verdict::Run(_)) = (tab.and_then(Target::id), gate.judge(&wants)) {
+                    wants.push(Want::Login(logins::find(gate, tab, label, *field).await?));
+                }
             }
             Need::Always => wants.push(Want::Always(exact_preview(gate, request).await?)),
         }
