@@ -13,6 +13,7 @@ export const PAGE = `<title>${SECRET}</title><p>${SECRET}</p>
   </script>`;
 
 const button = { selector: "#button" };
+const uuid = "00000000-0000-4000-8000-000000000000";
 
 /** `reads` and `acts` are tried on a tab that shows the page, `opens` on its URL; `lists` name no site. */
 export const tools = ({ tabId, url }) => ({
@@ -66,6 +67,19 @@ export const tools = ({ tabId, url }) => ({
     ["page_detach", { tabId }],
     ["cdp_endpoint", {}],
   ],
+  // No site's rule stops these. tests/scriptcat runs them.
+  scripts: [
+    ["scripts_list", {}],
+    ["scripts_metadata_get", { uuid }],
+    ["scripts_source_get", { uuid }],
+    ["scripts_source_grep", { uuid, query: "a" }],
+    ["scripts_install_request", { url: "http://scripts.test/a.user.js" }],
+    ["scripts_edit_request", { uuid, edits: [{ oldText: "a", newText: "b" }] }],
+    ["scripts_toggle_request", { uuid, enable: true }],
+    ["scripts_delete_request", { uuid }],
+    ["scripts_run", { uuid }],
+    ["scripts_logs", { uuid }],
+  ],
   local: [
     ["browsers_list", {}],
     ["cdp_close", {}],
@@ -81,6 +95,8 @@ export const commands = ({ site, browser }) => ({
   claims: {},
   claims_reset: {},
   stop: { upgrade: true },
+  scriptcats_list: {},
+  scriptcats_forget: { scriptcat: "none" },
   rules_list: {},
   rules_add: { site, kind: "ask" },
   rules_remove: { site },

@@ -18,6 +18,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::logins::entries(),
         ops::lifecycle::entries(),
         ops::endpoint::entries(),
+        ops::scripts::entries(),
         ops::trust::entries(),
         ops::vault::entries(),
     ]

@@ -94,6 +94,7 @@ impl Daemon {
         }
 
         let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        hub.load_scriptcats().await?;
         hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
         tasks.spawn(vault::watch(hub.clone()));
@@ -150,6 +151,7 @@ async fn load(
         lifecycle: Default::default(),
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
+        scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
         vault: Vault::new(store.clone(), changes.clone()),

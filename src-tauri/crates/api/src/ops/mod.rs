@@ -9,6 +9,7 @@ pub mod flow;
 pub mod lifecycle;
 pub mod logins;
 pub mod page;
+pub mod scripts;
 pub mod tabs;
 pub mod trust;
 pub mod vault;

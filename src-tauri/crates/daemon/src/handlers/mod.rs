@@ -9,6 +9,7 @@ mod lifecycle;
 mod logins;
 mod page;
 mod protected;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -45,6 +46,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         logins::handlers(),
         endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
         protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
