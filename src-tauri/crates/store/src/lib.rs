@@ -7,6 +7,7 @@ mod database;
 mod flows;
 mod keychain;
 mod keys;
+pub mod logins;
 mod pairings;
 mod permissions;
 pub mod private;

@@ -18,6 +18,7 @@ mod scriptcats;
 mod scripts;
 mod serve;
 mod status;
+mod stop;
 mod vault;
 
 use clap::Subcommand;
@@ -42,6 +43,10 @@ pub enum Command {
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
     Status,
+    /// Stop the daemon, unless it is busy
+    Stop,
+    /// Restart the daemon as the build that is installed now, unless it is busy
+    Upgrade,
     /// Check every link from AI client to browser, and say how to mend a broken one
     Doctor,
     /// List and forget paired browsers, and write the extension to load into one
@@ -111,6 +116,8 @@ impl Command {
             Self::Mcp(mcp) => mcp.run(global),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
+            Self::Stop => stop::stop(&session()?),
+            Self::Upgrade => stop::upgrade(&session()?),
             Self::Doctor => doctor::run(&session()?),
             Self::Browsers(browsers) => browsers.run(&session()?),
             Self::Clients(clients) => clients.run(&session()?),
