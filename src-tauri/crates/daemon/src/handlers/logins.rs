@@ -35,7 +35,9 @@ impl Run for Vault {
         let used = logins::find(job.gate, tab_id, login, *field).await?;
         let lease_end = hub.trust.lease_end(&job.gate.asker, &used)? as f64 / 1000.0;
         let (value, lapses) = logins::value(hub, &used.login, *field).await?;
-        let (Locator::Ref(element) | Locator::Selector(element)) = target.required()?;
+        let (Locator::Ref(element) | Locator::Selector(element)) = target.required()? else {
+            return Err(Error::invalid("name the field by ref or selector"));
+        };
         let fill = VaultFill {
             origins: used.login.origins,
             element: element.into(),
