@@ -11,7 +11,7 @@ import { loadSettings } from "./settings.ts";
 import type { Socket } from "./socket.ts";
 import { Toolbar } from "./toolbar.ts";
 
-const WATCHDOG_SECONDS = 3;
+const WATCHDOG_SECONDS = 2;
 
 let link: Link | undefined;
 const tell = (message: Message): void => link?.tell(message);
