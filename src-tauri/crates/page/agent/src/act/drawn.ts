@@ -3,14 +3,16 @@
 
 import { fail } from "../fault.ts";
 import { abandoned } from "./action.ts";
-import { pause, poll, type Unmet } from "./clock.ts";
+import { pause, poll, type Unmet, within } from "./clock.ts";
 
 const LONGEST_HOLD_MS = 500;
 
 let released = false;
 let outwaiting = false;
 
-const frame = (): Promise<number> => new Promise(requestAnimationFrame);
+/** An `<iframe>` that is out of view may get no frames, and still takes keys. */
+const frame = (): Promise<unknown> =>
+  window === top ? new Promise(requestAnimationFrame) : within(100, (happened) => requestAnimationFrame(happened));
 
 export function drawn(): Unmet | undefined {
   // An entry is made once its picture has been shown.

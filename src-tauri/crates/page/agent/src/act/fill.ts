@@ -44,11 +44,11 @@ export function prepareFill(
     const speck = (method === "code" || method === "editor") && isShown(element);
     const unmet = (speck ? undefined : visible(element)) ?? enabled(element) ?? editable(element);
     if (unmet) return unmet;
+
+    bringIntoView(element);
     const takesKeys = method === "code" || method === "editor" || text === "";
     const undrawn = takesKeys && drawn();
     if (undrawn) return undrawn;
-
-    bringIntoView(element);
     const host = isField(element) ? element : editingHost(element);
     host.focus({ preventScroll: true });
     const focused = focusedElement();

@@ -57,11 +57,14 @@ export function aimAtElement(target: Target, gesture: Gesture, retry: number, pa
     const usable = (element: Element) =>
       visible(surfaceOf(element)) ??
       (gesture.kind === "click" || gesture.kind === "drag" ? enabled(element) : undefined);
-    const unusable = usable(first) ?? drawn();
+    const unusable = usable(first);
     if (unusable) return unusable;
 
     if (retry > 0) geometry.scrollTo(first, ALIGNMENTS[(retry - 1) % ALIGNMENTS.length] ?? "center");
     let scrolled = bringIntoView(surfaceOf(first));
+    // Only now, because a frame of another origin is not drawn while it is out of view.
+    const undrawn = drawn();
+    if (undrawn) return undrawn;
     if (gesture.kind === "drop") {
       // What is being dragged covers it, and a list makes way for that, so neither is waited out.
       const [area = boxOf(first)] = areasInView(first);
