@@ -119,14 +119,14 @@ test("the lease is no other client's, and a refusal fills in nothing", async () 
   assert.equal(shop.inputs.length, 1);
 });
 
-test("the app shows who holds a tab, and Quit says what it would cut off", async () => {
+test("the app shows who holds a tab and releases it, and a live taint makes sctl busy", async () => {
   await window.click("Browsers");
   await window.sees(`held by agent (pid:${process.pid})`);
-  const before = await s.desktop.windows("sctl");
-  await s.tray.choose("Quit");
-  const id = await until(async () => (await s.desktop.windows("sctl")).find((id) => !before.includes(id)));
-  await s.desktop.press(id, "Return");
-  await until(async () => !(await s.desktop.windows("sctl")).includes(id));
+  const { tabId } = await agent.call("tabs_open", { url: shop.home, background: true, agentId: "idle" });
+  await window.sees(`${tabId} · held by agent (idle)`);
+  await window.click(`Release tab ${tabId}`);
+  await until(async () => (await s.place.json("claims")).claims.every((claim) => claim.owner !== "idle"));
+
   assert.match((await s.place.json("status")).busyWith.join(), /sign-in is under way/);
   await call("tabs_close", { tabIds: [(await call("page_snapshot")).tabId] });
 });

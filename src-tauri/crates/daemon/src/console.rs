@@ -34,7 +34,8 @@ impl Console {
         let (rules, grants) = hub.trust.permissions();
         let browsers = hub.browsers.list().into_iter().map(|(info, online)| BrowserView {
             policy: hub.trust.policy_of(&info.id),
-            tabs: online.as_deref().map(|online| worked_tabs(hub, online)).unwrap_or_default(),
+            tabs: online.as_deref().map(worked_tabs).unwrap_or_default(),
+            held: online.iter().flat_map(|online| hub.claims.held(&online.id)).collect(),
             info,
         });
         Overview {
@@ -109,6 +110,12 @@ impl Console {
             self.0.claims.forget(browser_id, |held| held == tab);
         }
         self.note("page_detach", format!("Stopped the work on tab {tab}")).await
+    }
+
+    /// Ends a claim, whoever holds it.
+    pub async fn release_tab(&self, browser_id: &str, tab: TabId) -> Result<()> {
+        self.0.claims.forget(browser_id, |held| held == tab);
+        self.note("tabs_release", format!("Released tab {tab}")).await
     }
 
     pub async fn set_paused(&self, paused: bool) -> Result<()> {
@@ -190,14 +197,12 @@ impl Console {
     }
 }
 
-fn worked_tabs(hub: &Hub, browser: &Online) -> Vec<WorkedTab> {
-    let holders = hub.claims.holders("", &browser.id).unwrap_or_default();
+fn worked_tabs(browser: &Online) -> Vec<WorkedTab> {
     let attached = browser.engine.attached();
     let notes = browser.tabs.lock();
     let describe = |tab: sctl_page::Attached| WorkedTab {
         tab_id: tab.tab_id,
         client: notes.last_used_by.get(&tab.tab_id).cloned().unwrap_or_default(),
-        holder: holders.get(&tab.tab_id).map(|holder| (holder.label.clone(), text::label(&holder.owner, 64))),
         title: text::label(&tab.title, 200),
         site: Some(Place::of(&tab.location)).filter(|place| !place.is_siteless()).map(|place| place.site().into()),
     };

@@ -89,7 +89,14 @@ impl Presence {
 /// Notices when agents have gone quiet.
 pub async fn watch_work(hub: Arc<Hub>) {
     loop {
-        hub.presence.began_working.notified().await;
+        tokio::select! {
+            () = hub.presence.began_working.notified() => {}
+            // Nothing else would tell the app that the last claims have run out.
+            () = clock::sleep_until(clock::now() + sctl_guard::CLAIM_LIFETIME) => {
+                hub.changes.announce();
+                continue;
+            }
+        }
         while let Some(remaining) = hub.presence.rest() {
             tokio::time::sleep(remaining).await;
         }

@@ -9,7 +9,8 @@ use sctl_api::{
     text,
 };
 
-const LIFETIME: Millis = 15 * 60_000;
+/// After a claim's last renewal.
+pub const LIFETIME: Millis = 15 * 60_000;
 
 /// The facts that decide whether a claim has ended.
 #[derive(Clone, Copy)]

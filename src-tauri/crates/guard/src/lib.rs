@@ -12,7 +12,7 @@ mod redact;
 pub mod taint;
 
 pub use approvals::{Approvals, Waiting};
-pub use claims::{Claims, Moment, Tenure};
+pub use claims::{Claims, LIFETIME as CLAIM_LIFETIME, Moment, Tenure};
 pub use leases::{Leases, LoginUse};
 pub use ledger::{FilledField, Ledger, Mark, TabKey, Values};
 pub use place::{Place, rule_pattern, url_to_open};

@@ -36,7 +36,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         extension_version: None,
         connected_at: None,
     };
-    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), holder: None, title: String::new(), site: None };
+    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
     BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
 }
 

@@ -12,6 +12,8 @@ const facts = $derived([
   connectedAt && `connected ${ago(Date.parse(connectedAt))}`,
 ]);
 
+const heldOnly = $derived(browser.held.filter(({ tabId }) => !browser.tabs.some((tab) => tab.tabId === tabId)));
+
 /** The name being typed, while renaming. */
 let draft = $state<string>();
 let renameButton = $state<HTMLElement>();
@@ -71,7 +73,8 @@ function edit(field: HTMLInputElement): void {
       <button type="submit" class="primary">Save</button>
     </form>
   {/if}
-  {#each browser.tabs as { tabId, title, site, client, holder } (tabId)}
+  {#each browser.tabs as { tabId, title, site, client } (tabId)}
+    {@const holder = browser.held.find((held) => held.tabId === tabId)}
     <div class="item">
       <span class="pill">Tab</span>
       <div class="grow">
@@ -79,7 +82,7 @@ function edit(field: HTMLInputElement): void {
         <p class="muted clip">
           <bdi>{site ?? "No site"}</bdi>
           {#if holder}
-            · held by <bdi>{holder[0]}</bdi> (<bdi>{holder[1]}</bdi>)
+            · held by <bdi>{holder.label}</bdi> (<bdi>{holder.owner}</bdi>)
           {:else}
             · used by <bdi>{client}</bdi>
           {/if}
@@ -97,5 +100,18 @@ function edit(field: HTMLInputElement): void {
     <p class="item muted">
       {online ? "No agent is working in a tab." : "Start this browser, and it will reconnect by itself."}
     </p>
+  {/each}
+  {#each heldOnly as { tabId, label, owner } (tabId)}
+    <div class="item">
+      <span class="pill">Tab</span>
+      <p class="grow muted clip">{tabId} · held by <bdi>{label}</bdi> (<bdi>{owner}</bdi>)</p>
+      <button
+        type="button"
+        aria-label="Release tab {tabId}"
+        onclick={() => perform({ do: "releaseTab", browserId: id, tabId })}
+      >
+        Release
+      </button>
+    </div>
   {/each}
 </section>

@@ -13,7 +13,7 @@ pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
 pub use logins::{ImportPreview, ImportRow, Login, LoginDraft};
 pub use marks::{MarkedTab, Marker, MarkerKind};
-pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
+pub use overview::{BrowserInfo, BrowserView, ClientView, HeldTab, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};
 pub use scriptcat::{ScriptCatInfo, ScriptCatView};

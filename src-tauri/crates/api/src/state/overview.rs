@@ -69,6 +69,17 @@ pub struct BrowserView {
     pub policy: Policy,
     /// The tabs that sctl is attached to.
     pub tabs: Vec<WorkedTab>,
+    /// Attached or not.
+    pub held: Vec<HeldTab>,
+}
+
+/// A tab that an agent has claimed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HeldTab {
+    pub tab_id: TabId,
+    pub label: String,
+    pub owner: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -77,8 +88,6 @@ pub struct WorkedTab {
     pub tab_id: TabId,
     /// The client that last used it.
     pub client: String,
-    /// The agent that holds it: its label, and its owner ID.
-    pub holder: Option<(String, String)>,
     pub title: String,
     pub site: Option<String>,
 }

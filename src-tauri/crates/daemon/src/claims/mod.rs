@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use sctl_api::{
     Code, Millis, Result, TabId,
     ops::claims::Holder,
-    state::{Claim, Owner},
+    state::{Claim, HeldTab, Owner},
+    text,
 };
 use sctl_browser::tabs;
 use sctl_guard::{Claims, Moment, Tenure};
@@ -85,6 +86,12 @@ impl ClaimDesk {
     pub fn holders(&self, asker: &str, browser: &str) -> Result<HashMap<TabId, Holder>> {
         let all = self.list(asker)?.into_iter();
         Ok(all.filter(|(claim, _)| claim.browser == browser).map(|(claim, holder)| (claim.tab, holder)).collect())
+    }
+
+    /// For the app.
+    pub fn held(&self, browser: &str) -> Vec<HeldTab> {
+        let claims = self.list("").into_iter().flatten().map(|(claim, _)| claim).filter(|claim| claim.browser == browser);
+        claims.map(|Claim { tab, owner, .. }| HeldTab { tab_id: tab, label: owner.label, owner: text::label(&owner.id, 64) }).collect()
     }
 
     /// For control of a whole browser: refused while another owner holds one of its tabs.
