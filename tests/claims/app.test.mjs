@@ -36,7 +36,10 @@ test("the app is upgraded in place, and stops when it is asked to", async () => 
 test("Quit asks while sctl is busy, Enter cancels, and the person can quit anyway", async () => {
   await start();
   s.browser = await startPairedBrowser(s.place, { headless: true });
-  const cutOff = fails(s.place.cli("tabs", "open", s.site.page("Hello")), /DAEMON_UNREACHABLE.*may already have happened/);
+  const cutOff = fails(
+    s.place.cli("tabs", "open", s.site.page("Hello")),
+    /DAEMON_UNREACHABLE.*may already have happened/,
+  );
   await findDialog(s.desktop);
   await until(async () => (await s.tray.items()).some(({ label }) => label === "Waiting for you"));
   await s.tray.choose("Quit");

@@ -39,7 +39,7 @@ test("nothing is read or recorded until the person is done, and a retry waits on
     assert.match((await s.fails(name, args)).message, /handed to the person/, name);
   }
   assert.equal((await s.fails("page_snapshot", { tabId, agentId: "other", steal: true })).code, "CLAIMED");
-  await fails(s.cli("stop"), /DAEMON_BUSY: a tab has been handed/);
+  await fails(s.cli("stop"), /DAEMON_BUSY: a hand-over/);
   await s.call("page_snapshot", { tabId: await open("elsewhere.test") });
 
   let waiting = false;

@@ -3,6 +3,8 @@
 pub mod bundle;
 pub mod cdp;
 pub mod data;
+mod direct;
+pub mod managed;
 pub mod relay;
 pub mod tabs;
 pub mod targets;

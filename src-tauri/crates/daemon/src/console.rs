@@ -36,6 +36,7 @@ impl Console {
             policy: hub.trust.policy_of(&info.id),
             tabs: online.as_deref().map(worked_tabs).unwrap_or_default(),
             held: online.iter().flat_map(|online| hub.claims.held(&online.id)).collect(),
+            endpoint: hub.endpoints.view(&info.id),
             info,
         });
         Overview {
@@ -48,6 +49,7 @@ impl Console {
             paused: hub.trust.is_paused(),
             working: hub.presence.is_working(),
             retention_days: hub.retention_days(),
+            watch_mode: hub.settings.is_on(crate::settings::WATCH_MODE),
             browsers: browsers.collect(),
             scriptcats: hub.scriptcats.views(),
             clients: hub.presence.clients(),
@@ -179,6 +181,7 @@ impl Console {
 
     pub async fn clear_audit(&self) -> Result<()> {
         self.0.store.clear_audit().await?;
+        self.0.journal.clear();
         self.note("audit_clear", "Cleared the log".into()).await
     }
 

@@ -16,6 +16,7 @@ use crate::{
     browsers::Browsers,
     claims::ClaimDesk,
     clock,
+    desk::Desk,
     endpoints::Endpoints,
     lifecycle::Lifecycle,
     logins::handoff::Handoffs,
@@ -44,6 +45,7 @@ pub struct Hub {
     pub person: Option<Arc<dyn Person>>,
     pub changes: Changes,
     pub browsers: Browsers,
+    pub desk: Desk,
     pub endpoints: Endpoints,
     pub scriptcats: ScriptCats,
     pub pairing: PairingDesk,
@@ -55,6 +57,7 @@ pub struct Hub {
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
     pub undos: Undos,
+    pub journal: crate::flows::Journal,
     pub vault: Vault,
 }
 

@@ -166,8 +166,8 @@ impl Question {
                     id,
                     title: format!("“{client}” needs you on {}", text::printable(site)),
                     body: format!(
-                        "Its tab is now in front, in the browser {browser}. No agent can read it until you press Done. \
-                         The client’s name is not verified."
+                        "Its tab is now in front, in the browser {browser}. No agent can read it while this question is \
+                         open. Press Done when you have finished. The client’s name is not verified."
                     ),
                     quoted: vec![text::printable(&message.split_whitespace().collect::<Vec<_>>().join(" "))],
                     uninstall: None,

@@ -21,6 +21,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         pairing: None,
         rules: vec![],
         grants: vec![],
+        marked_tabs: vec![],
     };
     change(&mut overview);
     AppState::new(overview, false)
@@ -28,6 +29,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
 
 fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
     let info = BrowserInfo {
+        managed: None,
         id: name.into(),
         name: name.into(),
         online,
@@ -37,7 +39,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         connected_at: None,
     };
     let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
-    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
+    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect(), held: vec![] }
 }
 
 fn prompt(title: &str) -> Prompt {

@@ -2,6 +2,7 @@
 
 mod audit;
 mod claim;
+mod endpoint;
 mod logins;
 mod marks;
 mod overview;
@@ -11,6 +12,7 @@ mod scriptcat;
 
 pub use audit::{AuditFacets, AuditQuery, AuditRow, ExportFormat};
 pub use claim::{Claim, Owner};
+pub use endpoint::{EndpointActivity, EndpointScript, EndpointTab, EndpointView};
 pub use logins::{ImportPreview, ImportRow, Login, LoginDraft};
 pub use marks::{MarkedTab, Marker, MarkerKind};
 pub use overview::{BrowserInfo, BrowserView, ClientView, HeldTab, KeyStorage, Offer, Overview, Pairing, WorkedTab};

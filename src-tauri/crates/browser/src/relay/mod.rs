@@ -1,6 +1,7 @@
 //! The link through the extension, which relays CDP and a fixed list of `chrome.*` calls.
 
 mod frames;
+mod lending;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -12,14 +13,22 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{Notify, oneshot};
 
-use self::frames::{BrowserEvent, Command, Message};
-pub use self::frames::{Display, Notice, Part};
-use crate::cdp::{Event, Link, LinkError, Listener, Pending};
+use self::frames::Message;
+pub(crate) use self::frames::{BrowserEvent, Command};
+pub use self::{
+    frames::{Display, Notice, Part},
+    lending::{DownloadEnd, News},
+};
+use crate::{
+    cdp::{Event, Link, LinkError, Listener, Pending},
+    direct::{Direct, UNSUPPORTED},
+};
 
 /// The extension speaks every 20 s.
 const SILENCE_LIMIT: Duration = Duration::from_secs(65);
 /// A browser that has not taken this much is stuck, and further commands are refused.
 const MAX_UNSENT_BYTES: usize = 128 * 1024 * 1024;
+const STUCK: &str = "the browser has stopped taking commands";
 const CDP_VERSION: &str = "1.3";
 
 type Outcome = std::result::Result<Box<RawValue>, LinkError>;
@@ -27,7 +36,10 @@ type Outcome = std::result::Result<Box<RawValue>, LinkError>;
 #[derive(Clone)]
 pub struct Relay(Arc<Shared>);
 
+#[derive(Default)]
 struct Shared {
+    /// Takes the commands in place of an extension, in a managed browser.
+    direct: Option<Arc<Direct>>,
     /// The `chrome.*` calls that this copy of the extension has.
     methods: Vec<String>,
     /// Those that it knows and its browser has no API for.
@@ -43,6 +55,8 @@ struct State {
     /// A JSON array that lacks its closing bracket. Whatever gathers here travels as one frame.
     unsent: Vec<u8>,
     awaited: HashMap<u64, oneshot::Sender<Outcome>>,
+    thens: HashMap<u64, lending::Then>,
+    borrower: Option<lending::Borrower>,
     listeners: HashMap<TabId, Arc<dyn Listener>>,
     /// Dropped when their tab closes.
     mourners: HashMap<TabId, oneshot::Sender<()>>,
@@ -52,7 +66,11 @@ struct State {
 
 impl Relay {
     pub fn new(methods: Vec<String>, lacks: Vec<String>) -> Self {
-        Self(Arc::new(Shared { methods, lacks, state: Mutex::default(), has_unsent: Notify::new() }))
+        Self(Arc::new(Shared { methods, lacks, ..Shared::default() }))
+    }
+
+    pub(crate) fn over(direct: Arc<Direct>) -> Self {
+        Self(Arc::new(Shared { direct: Some(direct), ..Shared::default() }))
     }
 
     /// Carries frames until the socket ends or the future is dropped. The link is closed from then on.
@@ -97,13 +115,15 @@ impl Relay {
             return Err(Code::Unsupported
                 .error(format!("this browser has no chrome.{function}; use one that has, such as Chrome")));
         }
-        if !self.0.methods.iter().any(|method| method == function) {
+        if self.0.direct.is_none() && !self.0.methods.iter().any(|method| method == function) {
             return Err(Code::MethodNotFound.error(format!(
                 "this browser's sctl extension is too old for {function}. Update it, and reload it on the extensions page"
             )));
         }
         match self.request(|id| Command::Call { id, call: function, args: arguments, part }).await {
             Ok(result) => serde_json::from_str(result.get()).map_err(Error::internal),
+            Err(LinkError::Refused(reason)) if reason == UNSUPPORTED => Err(Code::Unsupported
+                .error(format!("a managed browser has no chrome.{function}; that needs a paired browser"))),
             Err(LinkError::Refused(reason)) if reason.starts_with("No tab with id") => {
                 Err(Code::NotFound.error(format!("{reason} It may have been closed; list the tabs to find another")))
             }
@@ -142,12 +162,15 @@ impl Relay {
     }
 
     fn request<'a>(&self, command: impl FnOnce(u64) -> Command<'a>) -> Pending {
+        if let Some(direct) = &self.0.direct {
+            return direct.take(command(0));
+        }
         let (done, outcome) = oneshot::channel();
         let mut state = self.0.state.lock();
         state.last_id += 1;
         let id = state.last_id;
         if state.unsent.len() > MAX_UNSENT_BYTES {
-            let _ = done.send(Err(LinkError::Refused("the browser has stopped taking commands".into())));
+            let _ = done.send(Err(LinkError::Refused(STUCK.into())));
         } else if !state.closed {
             state.awaited.insert(id, done);
             self.queue(&mut state, &command(id));
@@ -168,10 +191,15 @@ impl Relay {
     fn receive(&self, text: &str) -> serde_json::Result<Option<Notice>> {
         match serde_json::from_str(text)? {
             Message { id: Some(id), result, error, .. } => {
-                let awaited = self.0.state.lock().awaited.remove(&id);
+                let outcome =
+                    error.map_or(Ok(result.unwrap_or(RawValue::NULL)), |reason| Err(LinkError::Refused(reason)));
+                let mut state = self.0.state.lock();
+                let (awaited, then) = (state.awaited.remove(&id), state.thens.remove(&id));
+                drop(state);
                 if let Some(done) = awaited {
-                    let result = || Ok(result.unwrap_or(RawValue::NULL).to_owned());
-                    let _ = done.send(error.map_or_else(result, |reason| Err(LinkError::Refused(reason))));
+                    let _ = done.send(outcome.map(RawValue::to_owned));
+                } else if let Some(then) = then {
+                    then(outcome);
                 }
             }
             Message { tab_id: Some(tab), session_id: session, method: Some(method), params, .. } => {
@@ -182,7 +210,7 @@ impl Relay {
         Ok(None)
     }
 
-    fn on_event(&self, event: BrowserEvent<'_>) -> Option<Notice> {
+    pub(crate) fn on_event(&self, event: BrowserEvent<'_>) -> Option<Notice> {
         match event {
             BrowserEvent::Detached { tab_id, reason } => {
                 let listener = self.0.state.lock().listeners.remove(&tab_id);
@@ -206,6 +234,10 @@ impl Relay {
                 self.0.state.lock().mourners.remove(&tab_id);
                 return Some(Notice::TabRemoved(tab_id));
             }
+            BrowserEvent::News { news } => {
+                let borrower = self.0.state.lock().borrower.clone();
+                borrower?(news);
+            }
             BrowserEvent::Answer { prompt_id, answer } => return Some(Notice::Answer { prompt: prompt_id, answer }),
             BrowserEvent::Pause { paused } => return Some(Notice::Pause(paused)),
             BrowserEvent::Alive => {}
@@ -213,8 +245,13 @@ impl Relay {
         None
     }
 
+    pub(crate) fn close(&self) {
+        let state = std::mem::replace(&mut *self.0.state.lock(), State { closed: true, ..State::default() });
+        state.listeners.values().for_each(|listener| listener.event(Event::Detached { reason: "browser_gone" }));
+    }
+
     /// The lock is not held meanwhile, since a listener may send commands.
-    fn tell(&self, tab: TabId, event: Event<'_>) {
+    pub(crate) fn tell(&self, tab: TabId, event: Event<'_>) {
         let listener = self.0.state.lock().listeners.get(&tab).cloned();
         if let Some(listener) = listener {
             listener.event(event);
@@ -265,7 +302,6 @@ struct CloseOnDrop<'a>(&'a Relay);
 
 impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
-        let state = std::mem::replace(&mut *self.0.0.state.lock(), State { closed: true, ..State::default() });
-        state.listeners.values().for_each(|listener| listener.event(Event::Detached { reason: "browser_gone" }));
+        self.0.close();
     }
 }

@@ -90,8 +90,15 @@ impl ClaimDesk {
 
     /// For the app.
     pub fn held(&self, browser: &str) -> Vec<HeldTab> {
-        let claims = self.list("").into_iter().flatten().map(|(claim, _)| claim).filter(|claim| claim.browser == browser);
-        claims.map(|Claim { tab, owner, .. }| HeldTab { tab_id: tab, label: owner.label, owner: text::label(&owner.id, 64) }).collect()
+        let claims =
+            self.list("").into_iter().flatten().map(|(claim, _)| claim).filter(|claim| claim.browser == browser);
+        claims
+            .map(|Claim { tab, owner, .. }| HeldTab {
+                tab_id: tab,
+                label: owner.label,
+                owner: text::label(&owner.id, 64),
+            })
+            .collect()
     }
 
     /// For control of a whole browser: refused while another owner holds one of its tabs.

@@ -4,7 +4,9 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod endpoint;
+mod flow;
 mod lifecycle;
 mod logins;
 mod page;
@@ -44,7 +46,9 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         lifecycle::handlers(),
         logins::handlers(),
+        desk::handlers(),
         endpoint::handlers(),
+        flow::handlers(),
         page::handlers(),
         scripts::handlers(),
         protected::handlers(),

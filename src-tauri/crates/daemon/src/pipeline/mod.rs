@@ -5,7 +5,7 @@ mod ask;
 mod gate;
 mod job;
 mod merge;
-mod never;
+pub mod never;
 mod record;
 mod target;
 mod wants;
@@ -22,9 +22,22 @@ use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
-pub use self::{ask::ask, gate::CallGate, job::Job, target::Target};
+pub use self::{
+    ask::{ask, ask_where},
+    gate::CallGate,
+    job::Job,
+    target::Target,
+};
 use self::{merge::merge, record::Record};
-use crate::{claims::Reach, control, handlers, hub::Hub, online::Online, vault};
+use crate::{
+    claims::Reach,
+    control,
+    desk::{self, Chosen},
+    handlers,
+    hub::Hub,
+    online::Online,
+    vault,
+};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);
@@ -89,9 +102,17 @@ async fn route(
     let _working = hub.presence.work();
     hub.lifecycle.admit()?;
     hub.vault.check_gate()?;
+    hub.store.check_audit().await?;
     let work = async {
-        if request.spec.scope == Scope::ScriptCat {
+        if matches!(request.spec.scope, Scope::Daemon | Scope::ScriptCat) {
             return on(None).await;
+        }
+        if request.common.browser.is_none()
+            && let Some(Chosen { online, relaunched }) = hub.desk.default_of(hub, origin).await?
+        {
+            record.note(|row| row.browser = Some(hub.browsers.name_of(&online.id)));
+            let result = on(Some(online)).await;
+            return if relaunched { desk::tell_of_relaunch(result) } else { result };
         }
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {

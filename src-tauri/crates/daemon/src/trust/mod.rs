@@ -55,7 +55,8 @@ impl State {
     }
 
     fn judge(&mut self, asker: &Asker, wants: &[Want], passes: &[Topic]) -> Verdict {
-        let asker = Asker { policy: self.policy_of(&asker.browser), ..asker.clone() };
+        let policy = if asker.managed { self.policy } else { self.policy_of(&asker.browser) };
+        let asker = Asker { policy, ..asker.clone() };
         let mut verdict = self.guard.judge(&asker, wants, passes, clock::now());
         match &mut verdict {
             Verdict::Run(permit) => self.has_unsaved_uses |= permit.basis() >= Basis::Grant,
@@ -110,6 +111,16 @@ impl Trust {
     pub fn lease_end(&self, asker: &Asker, used: &LoginUse) -> Result<Millis> {
         let lapsed = || Code::OperationExpired.error("the person's approval of the login has run out; try again");
         self.state.lock().guard.leases.end(asker, used, clock::now()).ok_or_else(lapsed)
+    }
+
+    /// Takes over what the person has decided in another process.
+    pub async fn follow(&self, theirs: &Store) -> Result<(), StoreError> {
+        let (rules, grants) = (theirs.rules().await?, theirs.grants().await?);
+        self.change(|state| (state.guard.rules, state.guard.grants) = (rules, grants));
+        let paused = Settings::load(theirs).await?.is_on(PAUSED);
+        self.change(|state| state.guard.paused = paused);
+        self.paused.send_replace(paused);
+        Ok(())
     }
 
     /// A guard that knows only the rules that hold for this client now.
