@@ -230,13 +230,13 @@ impl Relay {
                     .for_each(|listener| listener.event(Event::Download { id, url: &url, filename: &filename }));
             }
             BrowserEvent::TabActivated | BrowserEvent::WindowFocused => self.0.state.lock().focus_epoch += 1,
-            BrowserEvent::TabRemoved { tab_id } => {
-                self.0.state.lock().mourners.remove(&tab_id);
-                return Some(Notice::TabRemoved(tab_id));
-            }
             BrowserEvent::News { news } => {
                 let borrower = self.0.state.lock().borrower.clone();
                 borrower?(news);
+            }
+            BrowserEvent::TabRemoved { tab_id } => {
+                self.0.state.lock().mourners.remove(&tab_id);
+                return Some(Notice::TabRemoved(tab_id));
             }
             BrowserEvent::Answer { prompt_id, answer } => return Some(Notice::Answer { prompt: prompt_id, answer }),
             BrowserEvent::Pause { paused } => return Some(Notice::Pause(paused)),

@@ -22,12 +22,7 @@ use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
-pub use self::{
-    ask::{ask, ask_where},
-    gate::CallGate,
-    job::Job,
-    target::Target,
-};
+pub use self::{ask::ask, ask::ask_where, gate::CallGate, job::Job, target::Target};
 use self::{merge::merge, record::Record};
 use crate::{
     claims::Reach,

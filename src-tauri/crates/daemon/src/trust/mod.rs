@@ -108,11 +108,6 @@ impl Trust {
         self.state.lock().judge(asker, wants, passes)
     }
 
-    pub fn lease_end(&self, asker: &Asker, used: &LoginUse) -> Result<Millis> {
-        let lapsed = || Code::OperationExpired.error("the person's approval of the login has run out; try again");
-        self.state.lock().guard.leases.end(asker, used, clock::now()).ok_or_else(lapsed)
-    }
-
     /// Takes over what the person has decided in another process.
     pub async fn follow(&self, theirs: &Store) -> Result<(), StoreError> {
         let (rules, grants) = (theirs.rules().await?, theirs.grants().await?);
@@ -121,6 +116,11 @@ impl Trust {
         self.change(|state| state.guard.paused = paused);
         self.paused.send_replace(paused);
         Ok(())
+    }
+
+    pub fn lease_end(&self, asker: &Asker, used: &LoginUse) -> Result<Millis> {
+        let lapsed = || Code::OperationExpired.error("the person's approval of the login has run out; try again");
+        self.state.lock().guard.leases.end(asker, used, clock::now()).ok_or_else(lapsed)
     }
 
     /// A guard that knows only the rules that hold for this client now.
