@@ -18,7 +18,9 @@ const open = (host) => s.open("<title>Puzzle</title><input><script>console.log('
 
 test("nothing is read or recorded until the person is done, and a retry waits on the same hand-over", async () => {
   const tabId = await open("done.test");
+  const watching = s.fails("watch_until", { kind: "text", value: TYPED, timeout: 60_000 });
   assert.equal((await s.fails("page_handoff", { message, timeoutMs: 100 })).code, "TIMEOUT");
+  assert.equal((await watching).code, "BLOCKED");
   const asked = await approvalWindow(s.browser);
   await asked.shows(/“test-client” needs you on done\.test.*Solve the <b>puzzle<\/b>/s);
   assert.equal(await inWorker(s.browser, `chrome.tabs.get(${tabId}).then((tab) => tab.active)`), true);

@@ -76,12 +76,15 @@ test("one approval signs in over three pages on a second domain, and the work go
 
   await approved(call(...fill("username", { ref: await refOf(/textbox "Email".*?(e\d+)/) })));
   await call("page_click", { selector: "button" });
-  await call(...fill("password", { selector: "input" }));
+  await call(...fill("password", { name: "Password" }));
   assert.equal((await fails("page_screenshot")).code, "TAB_TAINTED");
   await call("page_click", { selector: "button" });
-  await call(...fill("totp", { selector: "input" }));
-  await call("page_press", { key: "Enter" });
-  await call("page_wait", { text: "Your account" });
+  const steps = [
+    { action: "secret", name: "Code", login: "shop", field: "totp" },
+    { action: "click", name: "Next", expectText: "Your account" },
+  ];
+  const run = await call("run_flow", { steps });
+  assert.equal(run.ok, true, JSON.stringify(run));
 
   const file = join(s.desktop.home, "invoice.txt");
   writeFileSync(file, "three ferns");

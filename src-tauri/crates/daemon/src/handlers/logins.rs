@@ -1,11 +1,14 @@
 use sctl_api::{
-    Error, Result, TabId,
+    Error, Operation, Result, TabId, catalogue,
     ops::{
+        flow::{Bindings, FlowBind},
         logins::{HandedBack, OfferedLogin, PageHandoff, Vault, VaultResult},
-        page::Locator,
+        page::{Label, Locator},
         vault::VaultFill,
     },
 };
+use sctl_page::{Context, Manner};
+use serde_json::json;
 
 use super::{Handler, Job, Run, handler};
 use crate::{
@@ -33,14 +36,15 @@ impl Run for Vault {
             return Ok(VaultResult::Listed { tab_id, origin, logins: logins.into_iter().map(offer).collect() });
         };
         let used = logins::find(job.gate, tab_id, login, *field).await?;
+        let element = match target.required()? {
+            Locator::Ref(element) | Locator::Selector(element) => element.into(),
+            Locator::Label(label) => bind(job, tab_id, label).await?,
+        };
         let lease_end = hub.trust.lease_end(&job.gate.asker, &used)? as f64 / 1000.0;
         let (value, lapses) = logins::value(hub, &used.login, *field).await?;
-        let (Locator::Ref(element) | Locator::Selector(element)) = target.required()? else {
-            return Err(Error::invalid("name the field by ref or selector"));
-        };
         let fill = VaultFill {
             origins: used.login.origins,
-            element: element.into(),
+            element,
             field: *field,
             value,
             deadline: Some(lapses.map_or(lease_end, |lapses| lease_end.min(lapses as f64))),
@@ -51,6 +55,17 @@ impl Run for Vault {
         job.record.summarize(format!("Filled in the {field} of the login “{}”", used.login.label));
         Ok(VaultResult::Filled { tab_id, login: used.login.label, filled: *field })
     }
+}
+
+/// The ref of the field that a label names, found as a flow's secret step finds it.
+async fn bind(job: &Job<'_>, tab: TabId, Label { name, role, near }: Label<'_>) -> Result<String> {
+    let step = json!({"action": "secret", "name": name, "role": role, "near": near});
+    let request = catalogue::decode(FlowBind::SPEC.name, json!({"steps": [step]}))?;
+    let (interface, manner) = (job.origin.visitor.interface, Manner::of(&request, false));
+    let context = Context { gate: job.gate.clone(), viewer: String::new(), interface, in_front: false, manner };
+    let Bindings { mut refs, failure, .. } = job.browser()?.engine.run(tab, &request, context).await?.reply.output()?;
+    failure.map_or(Ok(()), |(_, error)| Err(error))?;
+    refs.pop().flatten().ok_or_else(|| Error::internal("a label was bound to nothing"))
 }
 
 impl Run for PageHandoff {

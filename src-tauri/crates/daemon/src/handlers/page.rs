@@ -35,6 +35,8 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     let browser = job.browser()?;
     let (tab, _temporary) = take_tab(job).await?;
     let _hold = job.tab.and_then(Target::id).is_none().then(|| job.hold(tab)).transpose()?;
+    // A watch that began before a hand-over comes here for each look.
+    job.hub().handoffs.check(browser, tab)?;
     if browser.tabs.lock().last_used_by.insert(tab, job.client().into()).is_none_or(|last| last != job.client()) {
         job.hub().changes.announce();
     }

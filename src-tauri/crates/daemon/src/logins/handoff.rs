@@ -73,6 +73,11 @@ impl Handoffs {
 /// Starts a hand-over, or joins the one of this tab, and waits for its end.
 pub async fn wait(job: &Job<'_>, tab: TabId, message: &str) -> Result<()> {
     let (browser, handoffs) = (job.browser()?, &job.hub().handoffs);
+    if browser.managed.as_ref().map_or(browser.headless, |managed| !managed.headed) {
+        return Err(
+            Code::Blocked.error("this browser is headless, so the person cannot see the tab; use one with a window")
+        );
+    }
     let all = tabs::list(&browser.relay, None).await?;
     let url = all.iter().find(|info| info.tab_id == tab).map(|info| info.url.as_str()).unwrap_or_default();
     let newest_tab = all.iter().map(|info| info.tab_id).max().unwrap_or(tab);
@@ -108,6 +113,7 @@ fn begin(job: &Job<'_>, tab: TabId, topic: Topic) -> Result<Outcome> {
         let question = Question { asker: gate.asker.clone(), want: Want::Person(topic.clone().into()), topic };
         let (outbox, _unheard) = mpsc::unbounded_channel();
         let origin = Origin { visitor: &visitor, current: Vec::new(), id: 0, outbox: &outbox };
+        pipeline::ask_where(&gate.hub, Some(browser), &question)?;
         let closed = browser.relay.until_closed(tab);
         browser.engine.leave_alone(tab).await;
         tabs::bring_to_front(&browser.relay, tab).await?;
