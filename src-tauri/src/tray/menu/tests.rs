@@ -22,6 +22,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         rules: vec![],
         grants: vec![],
         marked_tabs: vec![],
+        watch_mode: false,
     };
     change(&mut overview);
     AppState::new(overview, false)
@@ -39,7 +40,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         connected_at: None,
     };
     let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
-    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect(), held: vec![] }
+    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect(), held: vec![], endpoint: None }
 }
 
 fn prompt(title: &str) -> Prompt {
