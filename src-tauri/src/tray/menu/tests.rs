@@ -21,6 +21,8 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         pairing: None,
         rules: vec![],
         grants: vec![],
+        marked_tabs: vec![],
+        watch_mode: false,
     };
     change(&mut overview);
     AppState::new(overview, false)
@@ -37,8 +39,8 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         extension_version: None,
         connected_at: None,
     };
-    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), holder: None, title: String::new(), site: None };
-    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
+    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
+    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect(), held: vec![], endpoint: None }
 }
 
 fn prompt(title: &str) -> Prompt {
