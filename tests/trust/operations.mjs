@@ -80,6 +80,12 @@ export const tools = ({ tabId, url }) => ({
     // It would change the default browser, so tests/desk tries it against Pause.
     ["browser_open", {}],
     ["browser_close", {}],
+    ["list_calls", {}],
+    ["list_tasks", {}],
+    ["get_task", { id: "1" }],
+    ["cancel_task", { id: "1" }],
+    ["wait_task", { id: "1", timeout: 0 }],
+    ["confirm_action", { message: "Pay?" }],
     ["browser_reap", {}],
     ["cdp_close", {}],
     ["tabs_release", { mine: true }],
@@ -90,6 +96,8 @@ export const tools = ({ tabId, url }) => ({
 export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
+  recent_events: {},
+  recent_actions: {},
   cdp_status: {},
   claims: {},
   claims_reset: {},

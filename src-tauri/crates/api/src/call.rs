@@ -15,7 +15,7 @@ pub trait Caller: Send + Sync {
     fn call(&self, call: Call, progress: Progress) -> BoxFuture<'_, Result<Reply>>;
 }
 
-/// Hears, in a sentence, that the call has begun to wait for the person.
+/// Hears, in a sentence, that the call has begun to wait for the person. An empty one ends the wait.
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -16,6 +16,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::data::entries(),
         ops::debug::entries(),
         ops::desk::entries(),
+        ops::tasks::entries(),
+        ops::trace::entries(),
         ops::endpoint::entries(),
         ops::scripts::entries(),
         ops::trust::entries(),

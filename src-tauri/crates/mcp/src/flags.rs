@@ -57,6 +57,9 @@ pub struct McpFlags {
     /// Show a managed browser's window, even with SCTL_HEADED=0
     #[arg(long)]
     pub headed: bool,
+    /// Serve Streamable HTTP on 127.0.0.1, port 3333 or PORT, instead of stdio
+    #[arg(long)]
+    pub http: bool,
 }
 
 pub fn parse_tool_set(name: &str) -> Result<ToolSet, String> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use sctl_mcp::{GlobalFlags, McpFlags};
 
-/// The MCP server of sctl, on stdio. An AI client starts it; it reaches the browser through the sctl app.
+/// The MCP server of sctl. An AI client starts it; it reaches the browser through the sctl app.
 #[derive(Parser)]
 #[command(name = "sctl-mcp", version)]
 struct Arguments {

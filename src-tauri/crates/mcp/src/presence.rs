@@ -3,21 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use sctl_wire::control::Client;
-use tokio::sync::SetOnce;
 
 use crate::{LogLevel, note};
 
 /// Nothing announces that a daemon has started. No call waits for this: a call connects by itself.
 const RETRY: Duration = Duration::from_secs(2);
 
-pub async fn keep(client: Arc<Client>, label: Arc<SetOnce<String>>, level: LogLevel) {
-    let label = label.wait().await;
+pub async fn keep(client: Arc<Client>, label: String, level: LogLevel) {
     let mut attempts = tokio::time::interval(RETRY);
     attempts.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let mut reported = None;
     loop {
         attempts.tick().await;
-        match client.connect(label).await {
+        match client.connect(&label).await {
             Ok(()) => {
                 if reported.take().is_some() && level <= LogLevel::Info {
                     note("sctl-mcp: connected to the daemon");

@@ -1,9 +1,10 @@
 //! Turns the catalogue into MCP tools.
 
-use rmcp::model::{Tool, ToolAnnotations};
-use sctl_api::{Common, Effect, Entry, Error, Result, Schema, Scope, ToolSet, catalogue, text};
+use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
+use sctl_api::{Common, Effect, Entry, Error, Operation, Reply, Result, Schema, Scope, ToolSet, catalogue, ops::{tasks, trace::ListCalls}, text};
+use serde_json::json;
 
-use crate::gateway;
+use crate::{gateway, resources};
 
 /// The operations that MCP reaches. The others belong to the command line.
 fn all() -> impl Iterator<Item = &'static Entry> {
@@ -42,7 +43,26 @@ pub fn full(entry: &Entry) -> Tool {
     if spec.scope == Scope::Daemon {
         annotations = annotations.open_world(false);
     }
-    Tool::new(spec.name, entry.description(), entry.schema().to_json()).with_annotations(annotations)
+    let mut schema = entry.schema().to_json();
+    if tasks::RECORDED.contains(&spec.name) {
+        schema["properties"]["background"] = json!({"type": "boolean", "description": "Return a task at once"});
+    }
+    let mut tool = Tool::new(spec.name, entry.description(), schema).with_annotations(annotations);
+    if spec.name == ListCalls::SPEC.name {
+        // A host shows an MCP App beside the result of a tool that names it.
+        tool.meta = serde_json::from_value(json!({"ui": {"resourceUri": resources::REPLAY}})).ok();
+    }
+    tool
+}
+
+pub fn result(result: Result<Reply>) -> CallToolResult {
+    let reply = match result {
+        Ok(reply) => reply,
+        Err(error) => return CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+    };
+    let json = ContentBlock::text(reply.json());
+    let image = reply.image.map(|image| ContentBlock::image(image.base64, image.mime_type));
+    CallToolResult::success(image.into_iter().chain([json]).chain(reply.text.map(ContentBlock::text)).collect())
 }
 
 /// Leaves the arguments that tools share to the server's instructions, which explain them once.

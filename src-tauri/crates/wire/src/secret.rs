@@ -20,6 +20,11 @@ impl Key {
         hex::encode(self.0)
     }
 
+    /// Whether `text` is this key in hex. It compares in constant time.
+    pub fn is_spelled(&self, text: &str) -> bool {
+        Self::from_hex(text).is_some_and(|given| self.verifies(&[], &given.sign(&[])))
+    }
+
     /// HMAC-SHA-256 of the joined parts, in hex.
     pub(crate) fn sign(&self, parts: &[&str]) -> String {
         hex::encode(self.mac(parts).finalize().into_bytes())

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Entry, Need, Operation, Scope, Spec, TabId, ToolSet};
+use super::daemon_tool;
+use crate::{Entry, TabId};
 
 pub(crate) fn entries() -> Vec<Entry> {
     vec![
@@ -76,63 +77,11 @@ pub struct BrowserStatus {}
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct BrowserReap {}
 
-macro_rules! desk_tool {
-    ($arguments:ty, $name:literal, $effect:ident, $set:ident, $need:ident, $intent:literal, $description:literal) => {
-        impl Operation for $arguments {
-            const SPEC: Spec = Spec {
-                name: $name,
-                description: $description,
-                scope: Scope::Daemon,
-                effect: Effect::$effect,
-                set: Some(ToolSet::$set),
-                untrusted: false,
-            };
-            type Output = Desk;
-
-            fn needs(&self) -> Vec<Need> {
-                vec![Need::$need]
-            }
-
-            fn intent(&self) -> String {
-                $intent.into()
-            }
-        }
-    };
-}
-
-desk_tool!(
-    BrowserOpen,
-    "browser_open",
-    Adds,
-    Compact,
-    Free,
-    "Launch a managed browser",
-    "Launch a blank browser with no sign-ins; it becomes your default."
-);
-desk_tool!(
-    BrowserClose,
-    "browser_close",
-    MayDestroy,
-    Desk,
-    Local,
-    "Close the managed browser",
-    "Quit your managed browser and delete its profile."
-);
-desk_tool!(
-    BrowserStatus,
-    "browser_status",
-    Reads,
-    Desk,
-    Local,
-    "List managed browsers",
-    "List managed browsers: yours, others', orphaned and closed."
-);
-desk_tool!(
-    BrowserReap,
-    "browser_reap",
-    MayDestroy,
-    Desk,
-    Local,
-    "End orphaned browsers",
-    "Kill managed browsers whose owner is gone."
-);
+daemon_tool!(BrowserOpen => Desk, "browser_open", Adds, Compact, Free, "Launch a managed browser",
+    "Launch a blank browser with no sign-ins; it becomes your default.");
+daemon_tool!(BrowserClose => Desk, "browser_close", MayDestroy, Desk, Local, "Close the managed browser",
+    "Quit your managed browser and delete its profile.");
+daemon_tool!(BrowserStatus => Desk, "browser_status", Reads, Desk, Local, "List managed browsers",
+    "List managed browsers: yours, others', orphaned and closed.");
+daemon_tool!(BrowserReap => Desk, "browser_reap", MayDestroy, Desk, Local, "End orphaned browsers",
+    "Kill managed browsers whose owner is gone.");

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use clap::Args;
 use sctl_daemon::{Core, Launch};
-use sctl_mcp::{GlobalFlags, McpFlags};
+use sctl_mcp::{GlobalFlags, Host, McpFlags};
 
 use crate::{
     failure::{Failure, Outcome},
@@ -28,9 +30,11 @@ impl Mcp {
         let runtime = tokio::runtime::Runtime::new()?;
         let served = runtime.block_on(async {
             let (interrupt, terminate) = (signals::interrupt()?, signals::terminate()?);
-            let core = Core::start(data_dir, launch).await.map_err(Failure::local)?;
+            let core = Arc::new(Core::start(data_dir.clone(), launch).await.map_err(Failure::local)?);
+            let guests = core.clone();
+            let host = Host::new(self.server, true, Box::new(move |_| guests.guest()));
             let served = tokio::select! {
-                served = sctl_mcp::Server::new(core.guest(), self.server.name, self.server.tools).serve_stdio() => served,
+                served = sctl_mcp::serve(host, &data_dir) => served,
                 _ = interrupt => Ok(()),
                 _ = terminate => Ok(()),
             };

@@ -36,7 +36,7 @@ use crate::{
 pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),
-    /// Serve MCP on stdio, for an AI client
+    /// Serve MCP, for an AI client
     Mcp(mcp::Mcp),
     /// Pair a browser or ScriptCat
     Connect(connect::Connect),

@@ -10,6 +10,7 @@ mod page;
 mod protected;
 mod scripts;
 mod tabs;
+mod trace;
 mod trust;
 
 use std::{collections::HashMap, sync::LazyLock};
@@ -47,6 +48,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         scripts::handlers(),
         protected::handlers(),
         tabs::handlers(),
+        trace::handlers(),
         trust::handlers(),
     ];
     domains.into_iter().flatten().map(|handler| (handler.name, handler)).collect()
@@ -80,11 +82,11 @@ pub async fn run(job: &Job<'_>) -> Result<Reply> {
 
 #[cfg(test)]
 mod tests {
-    use sctl_api::{Scope, catalogue};
+    use sctl_api::{Scope, catalogue, ops::tasks};
 
     #[test]
     fn every_operation_has_a_handler_or_works_on_a_tab() {
-        for entry in catalogue::entries() {
+        for entry in catalogue::entries().iter().filter(|entry| !tasks::TOOLS.contains(&entry.spec.name)) {
             let on_tab = matches!(entry.spec.scope, Scope::Tab { .. });
             assert!(on_tab || super::HANDLERS.contains_key(entry.spec.name), "{}", entry.spec.name);
         }

@@ -56,6 +56,11 @@ impl Client {
         }
     }
 
+    /// For one of several clients of this process, which hold their tabs apart.
+    pub fn for_another_agent(self) -> Self {
+        Self { agent: Agent { process: self.agent.process, ..Agent::default() }, ..self }
+    }
+
     /// Connects, unless it is connected. The app lists an MCP client under this label until a call gives another.
     pub async fn connect(&self, client: &str) -> Result<(), ConnectError> {
         self.connection(client).await.map(drop)

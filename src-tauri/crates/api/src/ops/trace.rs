@@ -1,0 +1,168 @@
+//! What a client has done and what its pages did meanwhile, and its own question to the person.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{command, daemon_tool};
+use crate::{Effect, Entry, Error, Millis, Need, Operation, Result, Scope, Spec, ToolSet};
+
+/// How many calls, events or actions are given.
+pub const KEPT: usize = 100;
+const LONGEST_MESSAGE: usize = 2000;
+
+pub(crate) fn entries() -> Vec<Entry> {
+    vec![Entry::of::<ListCalls>(), Entry::of::<ConfirmAction>(), Entry::of::<RecentEvents>(), Entry::of::<RecentActions>()]
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ListCalls {}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CallListing {
+    pub calls: Vec<PastCall>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PastCall {
+    pub tool: String,
+    pub timestamp: Millis,
+    pub duration_ms: f64,
+    pub result_bytes: u32,
+}
+
+daemon_tool!(ListCalls => CallListing, "list_calls", Reads, Flows, Local, "List recent calls",
+    "Your last 100 calls, with their times and result sizes.");
+
+/// The daemon gets it only from a client that cannot ask its user.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ConfirmAction {
+    pub message: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Confirmed {
+    pub ok: bool,
+    pub confirmed: bool,
+}
+
+impl Confirmed {
+    pub const YES: Self = Self { ok: true, confirmed: true };
+}
+
+impl Operation for ConfirmAction {
+    const SPEC: Spec = Spec {
+        name: "confirm_action",
+        description: "Ask the person to confirm something before you do it. It grants no permission.",
+        scope: Scope::Daemon,
+        effect: Effect::Reads,
+        set: Some(ToolSet::Flows),
+        untrusted: false,
+    };
+    type Output = Confirmed;
+
+    fn needs(&self) -> Vec<Need> {
+        vec![Need::Always]
+    }
+
+    fn intent(&self) -> String {
+        "Go ahead with its plan".into()
+    }
+
+    fn validate(&self) -> Result<()> {
+        match self.message.trim().chars().count() {
+            1..=LONGEST_MESSAGE => Ok(()),
+            _ => Err(Error::invalid(format!("message says what to confirm, in 1 to {LONGEST_MESSAGE} characters"))),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RecentEvents {}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EventListing {
+    /// Oldest first.
+    pub events: Vec<PageEvent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PageEvent {
+    #[serde(flatten)]
+    pub what: Happening,
+    pub timestamp: Millis,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Happening {
+    Console { level: LogLevel, text: String },
+    Network { url: String, status: u16, failed: bool },
+    Dom { kind: Mutation, target: String },
+    Navigation { url: String },
+    Resize { width: i32, height: i32, viewport_width: i32, viewport_height: i32 },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Log,
+    Info,
+    Warn,
+    Error,
+    Debug,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mutation {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Happening {
+    /// Whether `value` is its type, or a part of its text, URL or target.
+    pub fn matches(&self, value: &str) -> bool {
+        let (kind, text) = match self {
+            Self::Console { text, .. } => ("console", text.as_str()),
+            Self::Network { url, .. } => ("network", url.as_str()),
+            Self::Dom { target, .. } => ("dom", target.as_str()),
+            Self::Navigation { url } => ("navigation", url.as_str()),
+            Self::Resize { .. } => ("resize", ""),
+        };
+        kind == value || text.contains(value)
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RecentActions {}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ActionListing {
+    /// Oldest first.
+    pub actions: Vec<PastAction>,
+}
+
+/// It never holds typed text.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PastAction {
+    pub action: String,
+    /// The target's ref; the key for `press`, and the URL for `navigate`.
+    pub uid: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#box: Option<Rectangle>,
+    pub timestamp: Millis,
+}
+
+/// In CSS pixels of the viewport.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Rectangle {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+command!(RecentEvents => EventListing, "recent_events", Reads, "Read the pages' recent events");
+command!(RecentActions => ActionListing, "recent_actions", Reads, "Read recent actions");
