@@ -156,6 +156,7 @@ pub(crate) async fn load(
         scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
+        journal: Default::default(),
         vault: Vault::new(state, changes.clone()),
         data_dir,
         desk,

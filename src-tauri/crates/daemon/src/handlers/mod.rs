@@ -6,6 +6,7 @@ mod data;
 mod debug;
 mod desk;
 mod endpoint;
+mod flow;
 mod page;
 mod protected;
 mod scripts;
@@ -44,6 +45,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         desk::handlers(),
         endpoint::handlers(),
+        flow::handlers(),
         page::handlers(),
         scripts::handlers(),
         protected::handlers(),
