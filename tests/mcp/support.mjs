@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { Client as ClientV2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as TransportV2 } from "@modelcontextprotocol/client/stdio";
@@ -50,4 +51,11 @@ export function startRaw(args, program = "sctl-mcp") {
       return until(() => lines.find((line) => JSON.parse(line).id === id), { what: `a reply to ${message.method}` });
     },
   };
+}
+
+/** Starts `sctl mcp --http`, or whatever `command` says. `token` is what clients must send. */
+export async function startHttp(command, env) {
+  const server = launch(binary(command[0]), [...command.slice(1), "--http"], { env: { PORT: "0", ...env } });
+  const [, url, file] = await until(() => /served at (\S+); its bearer token is in (.+)\n/.exec(server.output.stderr));
+  return { ...server, url, file, token: readFileSync(file, "utf8") };
 }

@@ -59,7 +59,11 @@ impl Session {
         self.acted.fetch_or(O::SPEC.effect != Effect::Reads, Ordering::Relaxed);
         let untargeted = arguments["browser"].is_null();
         let call = Call { operation: O::SPEC.name.into(), arguments, client: LABEL.into() };
-        let progress: Progress = Arc::new(|notice| note(text::printable(notice)));
+        let progress: Progress = Arc::new(|notice| {
+            if !notice.is_empty() {
+                note(text::printable(notice))
+            }
+        });
         self.block_on(self.client.call(call, progress)).map_err(|error| {
             let hint = match error.code {
                 Code::BrowserAmbiguous if untargeted => Some("choose one with --browser <name>, or set SCTL_BROWSER"),

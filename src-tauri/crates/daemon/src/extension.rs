@@ -113,7 +113,7 @@ async fn serve_browser(hub: &Arc<Hub>, Browser { id, origin, mut applicant, tick
         return;
     }
 
-    let online = Arc::new(Online { origin, headless, ..Online::new(hub, id, relay) });
+    let online = Arc::new(Online { origin, headless, ..Online::new(hub, id, relay, None) });
     stay(hub, &online, socket).await;
 }
 

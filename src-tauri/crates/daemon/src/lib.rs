@@ -18,6 +18,7 @@ mod pairing;
 mod pipeline;
 mod presence;
 mod refs;
+mod replay;
 mod screen;
 mod scriptcat;
 mod security;

@@ -42,9 +42,10 @@ pub struct TabNotes {
 }
 
 impl Online {
-    pub fn new(hub: &Hub, id: String, relay: Relay) -> Self {
+    pub fn new(hub: &Hub, id: String, relay: Relay, managed: Option<Managed>) -> Self {
         let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
         let options = Options {
+            follows_window: managed.as_ref().is_some_and(|managed| managed.headed),
             next_ref: Arc::new(move || refs.next()),
             on_change: Arc::new(move || changes.announce()),
             secrecy: hub.vault.secrecy(&id),
@@ -55,8 +56,8 @@ impl Online {
             hang_up: CancellationToken::new(),
             tabs: Mutex::default(),
             origin: None,
-            headless: false,
-            managed: None,
+            headless: managed.is_some(),
+            managed,
             id,
             relay,
         }

@@ -154,6 +154,7 @@ pub(crate) async fn load(
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         scriptcats: Default::default(),
+        replay: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
         journal: Default::default(),

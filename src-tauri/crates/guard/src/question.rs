@@ -153,6 +153,7 @@ impl Question {
                 };
             }
         };
+        let place = if browser.is_empty() { String::new() } else { format!("in the browser {browser}, ") };
         let mut quoted: Vec<_> = lines.iter().take(MAX_QUOTED_LINES).map(|line| shorten(line)).collect();
         if lines.len() > MAX_QUOTED_LINES {
             quoted.push(format!("… and {} more", lines.len() - MAX_QUOTED_LINES));
@@ -160,7 +161,7 @@ impl Question {
         Prompt {
             id,
             title: format!("Let “{client}” {}?", text::printable(&self.topic.request())),
-            body: format!("This is in the browser {browser}, from a client whose name is not verified. {meaning}"),
+            body: format!("This is {place}from a client whose name is not verified. {meaning}"),
             quoted,
             uninstall: self.topic.uninstalls().map(Into::into),
             choices: self.topic.choices(),

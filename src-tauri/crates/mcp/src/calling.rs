@@ -66,7 +66,9 @@ impl Calling<'_> {
             && confirm::can_ask(self.context)
             && let Some(ConfirmAction { message }) = entry.decode(arguments.clone())?.get()
         {
-            return self.while_there(self.host.confirmations.ask((&self.visit.label, message), &request, self.context)).await;
+            return self
+                .while_there(self.host.confirmations.ask((&self.visit.label, message), &request, self.context))
+                .await;
         }
         if name == BrowserOpen::SPEC.name
             && let Some(BrowserOpen { headed: None }) = entry.decode(arguments.clone())?.get()

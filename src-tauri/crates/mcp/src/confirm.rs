@@ -54,15 +54,19 @@ impl Confirmations {
             return Ok(InputRequiredResult::new(Some([(FIELD.into(), question)].into()), Some(state)).into());
         };
         self.0.open_with(request.request_state.as_deref().unwrap_or_default(), subject.as_bytes()).map_err(|_| {
-            Error::invalid("the answer has no requestState that was issued for this message in the last 10 minutes; ask anew")
+            Error::invalid(
+                "the answer has no requestState that was issued for this message in the last 10 minutes; ask anew",
+            )
         })?;
         verdict(ElicitResult::deserialize(answer).map_err(|_| Error::invalid("the answer is no elicitation result"))?)
     }
 }
 
 fn form(message: &str) -> Result<ElicitRequestParams> {
-    let schema = json!({"type": "object", "properties": {FIELD: {"type": "boolean", "title": "Confirm"}}, "required": [FIELD]});
-    serde_json::from_value(json!({"mode": "form", "message": message, "requestedSchema": schema})).map_err(Error::internal)
+    let schema =
+        json!({"type": "object", "properties": {FIELD: {"type": "boolean", "title": "Confirm"}}, "required": [FIELD]});
+    serde_json::from_value(json!({"mode": "form", "message": message, "requestedSchema": schema}))
+        .map_err(Error::internal)
 }
 
 fn verdict(ElicitResult { action, content, .. }: ElicitResult) -> Result<CallToolResponse> {

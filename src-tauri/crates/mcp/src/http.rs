@@ -37,7 +37,11 @@ pub async fn serve(host: Arc<Host>, data_dir: &DataDir) -> io::Result<()> {
     let file = data_dir.path().join("mcp.token");
     let token = token(data_dir, &file)
         .map_err(|cause| io::Error::other(format!("cannot keep a token in {}: {cause}", file.display())))?;
-    note(format_args!("MCP is served at http://{}{PATH}; its bearer token is in {}", listener.local_addr()?, file.display()));
+    note(format_args!(
+        "MCP is served at http://{}{PATH}; its bearer token is in {}",
+        listener.local_addr()?,
+        file.display()
+    ));
 
     let origins = LOOPBACK.iter().flat_map(|host| ["http", "https"].map(|scheme| format!("{scheme}://{host}:*")));
     let config = StreamableHttpServerConfig::default()
@@ -62,8 +66,10 @@ pub async fn serve(host: Arc<Host>, data_dir: &DataDir) -> io::Result<()> {
 async fn answer(service: &Service, token: &Key, request: Request<Incoming>) -> Answer {
     let given = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     if !given.is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && token.is_spelled(given)) {
-        let mut refusal =
-            plain(StatusCode::UNAUTHORIZED, "Send `Authorization: Bearer <token>`, with mcp.token of sctl's data directory.");
+        let mut refusal = plain(
+            StatusCode::UNAUTHORIZED,
+            "Send `Authorization: Bearer <token>`, with mcp.token of sctl's data directory.",
+        );
         refusal.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         return refusal;
     }
@@ -99,7 +105,9 @@ fn port() -> io::Result<u16> {
 fn token(data_dir: &DataDir, file: &Path) -> io::Result<Key> {
     private::create_dir(data_dir.path())?;
     match fs::read_to_string(file) {
-        Ok(text) => Key::from_hex(&text).ok_or_else(|| io::Error::other("it is not 64 hex digits; delete it for a new one")),
+        Ok(text) => {
+            Key::from_hex(&text).ok_or_else(|| io::Error::other("it is not 64 hex digits; delete it for a new one"))
+        }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
             let token = Key::generate();
             private::write(file, token.to_hex().as_bytes()).map(|()| token)

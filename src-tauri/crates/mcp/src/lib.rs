@@ -27,7 +27,8 @@ pub use visit::{Connect, Host};
 pub fn run(global: &GlobalFlags, flags: McpFlags) -> io::Result<()> {
     sctl_wire::release_large_blocks();
     let data_dir = global.data_dir()?;
-    let (address, token_file, level, http) = (global.listen_address.clone(), data_dir.token_file(), global.log_level, flags.http);
+    let (address, token_file, level, http) =
+        (global.listen_address.clone(), data_dir.token_file(), global.log_level, flags.http);
     let connect: Connect = Box::new(move |label| {
         let client = Client::new(address.clone(), token_file.clone(), Interface::Mcp);
         if http {

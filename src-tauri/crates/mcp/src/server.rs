@@ -24,7 +24,8 @@ use crate::{
     visit::Visit,
 };
 
-const PAIRED: &str = "sctl works in the person's own signed-in browser. page_navigate opens a site in a background tab; ";
+const PAIRED: &str =
+    "sctl works in the person's own signed-in browser. page_navigate opens a site in a background tab; ";
 const STANDALONE: &str = "sctl works in a browser of its own, which starts when needed. page_navigate opens a site; ";
 const INSTRUCTIONS: &str = "page_snapshot lists its controls with refs (e12) to act on; page_read gives an article as Markdown. \
 Actions wait for their target and report `changes`, so a new snapshot is seldom needed. Page tools use the tab you last \
@@ -68,13 +69,21 @@ impl ServerHandler for Server {
             .with_instructions([if self.host.standalone { STANDALONE } else { PAIRED }, INSTRUCTIONS].concat())
     }
 
-    async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Result<InitializeResult, ErrorData> {
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
         context.peer.set_peer_info(request.clone());
         self.visit.get_or_init(|| self.host.admit(Some(request.client_info.name.clone())));
         self.negotiate_initialize(&request)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, context: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
         self.visit(&context);
         Ok(ListToolsResult::with_all_items(tools::list(&self.host.sets)))
     }
@@ -97,11 +106,19 @@ impl ServerHandler for Server {
         Ok(())
     }
 
-    async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
         Ok(ListResourcesResult::with_all_items(resources::list()))
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, context: Context) -> Result<ReadResourceResponse, ErrorData> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
         resources::read(self.visit(&context), &request.uri).await.map(Into::into)
     }
 

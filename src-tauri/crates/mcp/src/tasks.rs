@@ -79,7 +79,9 @@ impl Tasks {
 
 impl Drop for Tasks {
     fn drop(&mut self) {
-        self.0.get_mut().iter().for_each(|task| drop(task.cancel()));
+        for task in self.0.get_mut() {
+            task.cancel();
+        }
     }
 }
 
@@ -129,8 +131,9 @@ impl Task {
     /// answer. The person's answer is not.
     pub fn detailed(&self) -> DetailedTask {
         let (updated, state) = self.state.borrow().clone();
-        let mut task = model::Task::new(&self.id, model::TaskStatus::Working, self.created.to_string(), updated.to_string())
-            .with_poll_interval_ms(POLL_MS);
+        let mut task =
+            model::Task::new(&self.id, model::TaskStatus::Working, self.created.to_string(), updated.to_string())
+                .with_poll_interval_ms(POLL_MS);
         let payload = match state {
             State::Working => TaskPayload::Working,
             State::Waiting(notice) => {

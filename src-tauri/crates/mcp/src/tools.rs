@@ -1,7 +1,11 @@
 //! Turns the catalogue into MCP tools.
 
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
-use sctl_api::{Common, Effect, Entry, Error, Operation, Reply, Result, Schema, Scope, ToolSet, catalogue, ops::{tasks, trace::ListCalls}, text};
+use sctl_api::{
+    Common, Effect, Entry, Error, Operation, Reply, Result, Schema, Scope, ToolSet, catalogue,
+    ops::{tasks, trace::ListCalls},
+    text,
+};
 use serde_json::json;
 
 use crate::{gateway, resources};

@@ -87,7 +87,8 @@ impl Visit {
         arguments: Value,
         progress: Progress,
     ) -> impl Future<Output = Result<Reply>> + Send + use<> {
-        let (caller, call) = (self.caller.clone(), Call { operation: operation.into(), arguments, client: self.label.clone() });
+        let (caller, call) =
+            (self.caller.clone(), Call { operation: operation.into(), arguments, client: self.label.clone() });
         async move { caller.call(call, progress).await }
     }
 

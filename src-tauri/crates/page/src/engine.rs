@@ -10,9 +10,12 @@ use futures_util::future::join_all;
 use parking_lot::Mutex;
 use sctl_api::{
     Code, Gate, Interface, Location, Reply, Request, Result, TabId,
-    ops::page::{
-        NavigateAction::{Goto, Reload},
-        PageNavigate,
+    ops::{
+        page::{
+            NavigateAction::{Goto, Reload},
+            PageNavigate,
+        },
+        trace::PastAction,
     },
 };
 use sctl_browser::cdp::Link;
@@ -35,6 +38,8 @@ const NEWS_WITHIN: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
 pub struct Options {
+    /// The window is sctl's own and on the screen, so the person's moving it is news.
+    pub follows_window: bool,
     /// A number that has never been a ref.
     pub next_ref: Arc<dyn Fn() -> u64 + Send + Sync>,
     /// Hears that [`Engine::attached`] would answer differently.
@@ -63,6 +68,8 @@ pub struct Done {
     pub opened: Option<TabId>,
     /// What it takes to save the action as a step of a flow.
     pub trace: Option<flow::Trace>,
+    /// The action for the replay, and the page that it concerns.
+    pub played: Option<(PastAction, Location)>,
 }
 
 #[derive(Debug, Clone)]
@@ -171,7 +178,10 @@ impl Engine {
         let turn = Turn::begin(tab, context, request.timeout(), progress.clone());
         loop {
             match tools::run(&turn, request).await {
-                Ok(done) => return Ok(Done { trace: flow::trace(&turn, request, &done), ..done }),
+                Ok(done) => {
+                    let played = flow::played(&turn, request, &done);
+                    return Ok(Done { trace: flow::trace(&turn, request, &done), played, ..done });
+                }
                 Err(Fault::Failed(error)) => return Err(error),
                 Err(fault) => recover(&turn.tab, fault).await,
             }

@@ -10,6 +10,7 @@ mod tab;
 mod tools;
 mod turn;
 mod vault;
+mod window;
 
 pub use engine::{Attached, Context, Done, Engine, Options};
 pub use flow::{Manner, Trace};

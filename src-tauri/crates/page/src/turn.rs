@@ -154,6 +154,7 @@ impl Turn {
             summary: self.progress.lock().summary.take(),
             opened,
             trace: None,
+            played: None,
         })
     }
 

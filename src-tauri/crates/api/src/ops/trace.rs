@@ -11,7 +11,12 @@ pub const KEPT: usize = 100;
 const LONGEST_MESSAGE: usize = 2000;
 
 pub(crate) fn entries() -> Vec<Entry> {
-    vec![Entry::of::<ListCalls>(), Entry::of::<ConfirmAction>(), Entry::of::<RecentEvents>(), Entry::of::<RecentActions>()]
+    vec![
+        Entry::of::<ListCalls>(),
+        Entry::of::<ConfirmAction>(),
+        Entry::of::<RecentEvents>(),
+        Entry::of::<RecentActions>(),
+    ]
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -26,9 +26,18 @@ type Outcome<T = Box<RawValue>> = Result<T, LinkError>;
 pub(crate) const UNSUPPORTED: &str = "only an extension can do that";
 
 /// What `chrome.debugger` keeps from a tab too. These reach the whole browser, or the disk.
-const BEYOND_THE_TAB: [&str; 7] =
-    ["Browser.", "Extensions.", "PWA.", "Security.", "SystemInfo.", "Tethering.", "Page.setDownloadBehavior"];
-const TARGET_COMMANDS: [&str; 3] = ["Target.setAutoAttach", "Target.detachFromTarget", "Target.getTargetInfo"];
+const BEYOND_THE_TAB: [&str; 8] = [
+    "Browser.",
+    "Target.",
+    "Extensions.",
+    "PWA.",
+    "Security.",
+    "SystemInfo.",
+    "Tethering.",
+    "Page.setDownloadBehavior",
+];
+const EXCEPTIONS: [&str; 4] =
+    ["Browser.getWindowForTarget", "Target.setAutoAttach", "Target.detachFromTarget", "Target.getTargetInfo"];
 
 pub(crate) struct Direct {
     outbox: mpsc::UnboundedSender<String>,
@@ -166,9 +175,7 @@ impl Direct {
     }
 
     fn debug(&self, tab: TabId, child: Option<&str>, method: &str, params: Value) -> Pending {
-        if BEYOND_THE_TAB.iter().any(|prefix| method.starts_with(prefix))
-            || (method.starts_with("Target.") && !TARGET_COMMANDS.contains(&method))
-        {
+        if BEYOND_THE_TAB.iter().any(|prefix| method.starts_with(prefix)) && !EXCEPTIONS.contains(&method) {
             return refused(r#"{"code":-32000,"message":"Not allowed"}"#);
         }
         let mut state = self.state.lock();

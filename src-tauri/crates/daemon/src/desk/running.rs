@@ -27,8 +27,7 @@ impl Running {
         let free_folder = hub.desk.is_standalone().then(|| std::fs::canonicalize(".").ok()).flatten();
         // Some AI clients start their servers in the root folder.
         let managed = Managed { headed: launch.headed, free_folder: free_folder.filter(|f| f.parent().is_some()) };
-        let online = Online::new(hub, sctl_wire::random_hex::<16>(), browser.relay.clone());
-        let online = Arc::new(Online { headless: true, managed: Some(managed), ..online });
+        let online = Arc::new(Online::new(hub, sctl_wire::random_hex::<16>(), browser.relay.clone(), Some(managed)));
         hub.browsers.add_managed(&online, &browser.product);
         let mut record = Record::new(online.id.clone(), &browser, launch.headed, clock::now_rfc3339());
         record.tabs = tabs_of(&browser);

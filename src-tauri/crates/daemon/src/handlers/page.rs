@@ -52,6 +52,7 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     };
 
     done.opened.map(|opened| job.own(opened)).transpose()?;
+    done.played.into_iter().for_each(|(action, page)| job.hub().replay.note(job.client(), action, &page));
     if let Some(trace) = done.trace {
         let summary = done.summary.clone().unwrap_or_else(|| job.request.intent());
         job.hub().journal.note(job.client(), &browser.id, tab, summary, trace);

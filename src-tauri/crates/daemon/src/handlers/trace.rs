@@ -23,7 +23,8 @@ pub fn handlers() -> Vec<Handler> {
 impl Run for ListCalls {
     async fn run(&self, job: &Job<'_>) -> Result<CallListing> {
         let is_tool = |row: &AuditRow| catalogue::find(&row.operation).is_some_and(|entry| entry.spec.set.is_some());
-        let mut query = AuditQuery { client: Some(job.client().into()), limit: Some(ROWS_AT_ONCE), ..Default::default() };
+        let mut query =
+            AuditQuery { client: Some(job.client().into()), limit: Some(ROWS_AT_ONCE), ..Default::default() };
         let mut rows = Vec::new();
         for _ in 0..MOST_READS {
             let older = job.hub().store.audit(query.clone()).await?;
@@ -77,7 +78,7 @@ impl Run for RecentEvents {
 
 impl Run for RecentActions {
     async fn run(&self, job: &Job<'_>) -> Result<ActionListing> {
-        Ok(ActionListing { actions: job.hub().replay.of(job.hub(), job.client()) })
+        Ok(ActionListing { actions: job.hub().replay.of(job.gate.screen()) })
     }
 }
 

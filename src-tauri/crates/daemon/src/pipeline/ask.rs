@@ -42,5 +42,6 @@ pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Re
     }
     let place = if in_app { "the sctl app's dialog".into() } else { format!("the approval window of {browser}") };
     let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
-    hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+    let tell = |message| drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }));
+    hub.trust.ask(question, || tell(message)).await.inspect(|_| tell(String::new()))
 }

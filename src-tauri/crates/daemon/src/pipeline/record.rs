@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use sctl_api::{
     Code, Error, Operation, Result,
-    ops::browsers::Status,
+    ops::{browsers::Status, trace::RecentEvents},
     state::{AuditQuery, AuditRow},
     text,
 };
@@ -102,8 +102,10 @@ impl<'a> Record<'a> {
             return;
         };
         row.decision = refusal.map(Into::into).or(row.decision);
-        // Looking at the log, or at whether sctl runs, would otherwise fill the log.
-        if error.is_some() || ![AuditQuery::SPEC.name, Status::SPEC.name].contains(&row.operation.as_str()) {
+        // Looking at the log, for new events or at whether sctl runs would otherwise fill the log.
+        if error.is_some()
+            || ![AuditQuery::SPEC.name, Status::SPEC.name, RecentEvents::SPEC.name].contains(&row.operation.as_str())
+        {
             self.hub.store.record(row).await;
         }
     }

@@ -12,6 +12,7 @@ export { boxOut, frameElement, mask, painted, redraw, unmask, view } from "./act
 export { loaded, waitFor } from "./act/wait.ts";
 export * from "./flow/index.ts";
 export * from "./read/index.ts";
+export { takeMutations } from "./read/mutations.ts";
 export { elementOf, idOf } from "./refs.ts";
 export { identify } from "./target.ts";
 export * from "./vault/index.ts";
@@ -22,5 +23,7 @@ export function hello(channel: string): { instance: number; origin: string; mac:
   useChannel(channel);
   return { instance, origin: self.origin, mac: navigator.platform.startsWith("Mac") };
 }
+
+export const viewportSize = (): [number, number] => [innerWidth, innerHeight];
 
 export const title = (): string => document.title;

@@ -1,6 +1,7 @@
 //! A tab's console and requests, which are recorded while it is attached, and raw CDP.
 
 mod console;
+mod events;
 mod network;
 mod origin;
 mod raw;
@@ -13,6 +14,7 @@ use jiff::Timestamp;
 use url::Url;
 
 pub(crate) use self::{
+    events::{note_navigation, note_now, recent},
     recorder::Recorder,
     sessions::{begin, follow_requests, holds, is_recording, listen, observe},
     tools::{clear, handles, run},

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use super::{
     console::Message,
+    events::Noted,
     network::{self, Exchange, Requests},
     origin::{Context, Origins, Sender},
     ring::Ring,
@@ -26,6 +27,7 @@ const RECORDING: Duration = Duration::from_secs(60 * 60);
 pub(crate) struct Recorder {
     pub(super) console: Ring<Message>,
     pub(super) requests: Requests,
+    pub(super) noted: Ring<Noted>,
     pub(super) origins: Origins,
     pub(super) sessions: Sessions,
     pub(super) recording_until: Option<Instant>,
@@ -41,6 +43,7 @@ impl Default for Recorder {
         Self {
             console: Ring::default(),
             requests: Requests::default(),
+            noted: Ring::default(),
             origins: Origins::default(),
             sessions: Sessions::default(),
             recording_until: None,

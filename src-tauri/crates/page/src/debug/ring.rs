@@ -59,6 +59,14 @@ impl<T: Weigh> Ring<T> {
         Some(result)
     }
 
+    /// Oldest first.
+    pub fn latest(&self, count: usize) -> Vec<T>
+    where
+        T: Clone,
+    {
+        self.items.range(self.items.len().saturating_sub(count)..).cloned().collect()
+    }
+
     pub fn numbers(&self) -> RangeInclusive<u64> {
         self.oldest()..=self.newest
     }

@@ -12,7 +12,7 @@ use sctl_api::{
 use tokio::time::Instant;
 
 use super::{
-    console::add_previews,
+    console::{Message, add_previews},
     network::{Exchange, body},
     origin::{Origin, location_of},
     raw, sessions,
@@ -93,13 +93,17 @@ fn console(turn: &Turn, query: &DebugConsole) -> Result<Listing<ConsoleRecord>> 
     let part = query.text.as_deref().map(str::to_lowercase);
     Ok(unread.page(base, |seq, message| {
         message.record(seq).filter(|record| {
-            let urls = record.url.iter().chain(record.stack.iter().map(|frame| &frame.url));
             query.level.is_none_or(|level| record.level >= level)
                 && query.source.is_none_or(|source| record.source == source)
                 && part.as_ref().is_none_or(|part| record.text.to_lowercase().contains(part))
-                && message.origin.shows(&*turn.context.gate, urls.map(String::as_str))
+                && shows_message(&*turn.context.gate, &message, record)
         })
     }))
+}
+
+pub(super) fn shows_message(gate: &dyn Gate, message: &Message, record: &ConsoleRecord) -> bool {
+    let urls = record.url.iter().chain(record.stack.iter().map(|frame| &frame.url));
+    message.origin.shows(gate, urls.map(String::as_str))
 }
 
 fn network(turn: &Turn, query: &DebugNetwork) -> Result<Listing<RequestRecord>> {
@@ -115,7 +119,7 @@ fn network(turn: &Turn, query: &DebugNetwork) -> Result<Listing<RequestRecord>> 
 }
 
 /// A page's grant covers what it loads, but not the page that it leads to.
-fn shows(gate: &dyn Gate, origin: &Origin, url: &str, is_navigation: bool) -> bool {
+pub(super) fn shows(gate: &dyn Gate, origin: &Origin, url: &str, is_navigation: bool) -> bool {
     origin.shows(gate, [url]) && (!is_navigation || gate.shows(&Location::at(url)))
 }
 
@@ -153,5 +157,6 @@ pub(crate) fn clear(tab: &Tab) -> Base {
     let mut recorder = tab.recorder.lock();
     recorder.console.clear();
     recorder.requests.clear();
+    recorder.noted.clear();
     recorder.base(tab.id)
 }

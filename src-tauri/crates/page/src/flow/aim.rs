@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sctl_api::{
     Code, Error, FrameUse,
-    ops::{flow::Action, page::Label},
+    ops::{flow::Action, page::Label, trace::Rectangle},
     text,
 };
 use sctl_flow::outline::{Element, Outline};
@@ -34,6 +34,8 @@ pub(crate) struct Aiming {
     /// The page's URL before the action.
     pub(super) from: String,
     pub(super) secret: bool,
+    /// The target's ref, and its box if it is in the main frame.
+    pub(super) spot: Option<(u64, Option<Rectangle>)>,
     pub(super) scene: Option<(u64, Scene)>,
 }
 
@@ -152,6 +154,7 @@ pub(crate) async fn attend<T: DeserializeOwned>(
         #[serde(default)]
         secret: bool,
         scene: Option<Scene>,
+        spot: Option<(u32, Rectangle)>,
     }
     let manner = &turn.context.manner;
     let wishes = json!({
@@ -162,13 +165,15 @@ pub(crate) async fn attend<T: DeserializeOwned>(
         "cue": manner.cue,
     });
     let (from, target) = (turn.page().url, arguments[0].as_u64());
-    let Attended { result, waited, secret, scene } =
+    let Attended { result, waited, secret, scene, spot } =
         match frame.call("attend", json!([wishes, function, arguments])).await {
             Err(Fault::Failed(error)) if error.code == Code::StaleRef && label.is_some() => return Ok(None),
             attended => attended?,
         };
+    let spot = spot.map(|(element, bounds)| (frame.reference(element), frame.is_main().then_some(bounds)));
     {
         let aiming = &mut turn.progress.lock().aiming;
+        aiming.spot = spot;
         (aiming.from, aiming.scene) = (from, scene.map(|scene| (frame.document, scene)));
         (aiming.secret, aiming.refused) = (aiming.secret || secret, result.is_some());
     }

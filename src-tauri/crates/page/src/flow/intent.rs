@@ -8,7 +8,7 @@ use sctl_flow::outline::Fact;
 use serde_json::{Value, json};
 
 use crate::{
-    Done,
+    Done, debug,
     fault::Result,
     read::outline::{self, Depth, Observation},
     turn::Turn,
@@ -53,6 +53,11 @@ pub async fn verify(turn: &Turn, Verify { kind, uid, expected }: &Verify) -> Res
 
 /// The daemon repeats it, so that other calls on the tab get their turn in between.
 pub async fn look(turn: &Turn, WatchUntil { kind, value, .. }: &WatchUntil) -> Result<Done> {
+    if *kind == WatchKind::Event {
+        turn.main().await?;
+        let events = debug::recent(&turn.tab, &*turn.context.gate).await;
+        return turn.done(&Watched::new(events.iter().any(|event| event.what.matches(value))), turn.page());
+    }
     let page = outline::observe(turn, if *kind == WatchKind::Text { Depth::Quick } else { Depth::Whole }).await?;
     let mut facts = page.outline.facts();
     let matched = match kind {

@@ -4,6 +4,7 @@ mod aim;
 mod check;
 mod intent;
 mod manner;
+mod played;
 mod step;
 mod trace;
 
@@ -12,6 +13,7 @@ use sctl_api::Request;
 
 pub(crate) use self::{
     aim::{Aiming, attend, bind},
+    played::played,
     trace::trace,
 };
 pub use self::{manner::Manner, trace::Trace};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sctl_api::{
     Error, FrameUse,
-    ops::page::read::{Detail, PageSnapshot, Reading},
+    ops::page::read::{Detail, PageSnapshot, PageState, Reading},
 };
 
 use super::{
@@ -23,6 +23,7 @@ use crate::{
     frame::Frame,
     tools::screenshot,
     turn::Turn,
+    window,
 };
 
 pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
@@ -33,6 +34,7 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
         return resume(turn, &main, cursor, extent.max_bytes()).await;
     }
 
+    window::sample(&turn.tab, &main).await?;
     let full = *detail == Detail::Full;
     let wanted = Wanted { urls: *urls, boxes: full, ..Wanted::default() };
     let Gathered { capture, frames, layout, .. } = gather::page(turn, &main, extent.root.as_deref(), wanted).await?;
@@ -63,7 +65,8 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
         diff::summarize(&diff::compare(&last, &whole), &|document, id| printer.reference(document, id))
     });
     let unfinished = piece.next.map(|_| view.clone());
-    let mut done = finish(turn, &main, piece, Reading { changes, layout, scale, ..Reading::default() })?;
+    let page_state = turn.tab.state.lock().window.take_change().map(|layout| PageState { layout, resized: true });
+    let mut done = finish(turn, &main, piece, Reading { changes, layout, scale, page_state, ..Reading::default() })?;
     done.reply.image = image;
 
     let name = |frame: &Frame| Document { frame: frame.id.clone(), key: frame.document, location: frame.location() };

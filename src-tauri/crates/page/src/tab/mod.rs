@@ -141,9 +141,13 @@ impl Listener for Tab {
                 match followup {
                     Followup::Ignore => return,
                     Followup::Wake => {}
-                    Followup::Moved => (self.options.on_change)(),
+                    Followup::Moved => {
+                        debug::note_navigation(self);
+                        (self.options.on_change)();
+                    }
                     Followup::Restored => {
                         self.adopt_again();
+                        debug::note_navigation(self);
                         (self.options.on_change)();
                     }
                     Followup::StartSession(session) => {

@@ -44,6 +44,7 @@ pub struct State {
     pub rigged: bool,
     /// It needs forcing although it is in front.
     pub covered: bool,
+    pub window: crate::window::Samples,
     pub device: Option<Device>,
     pub(super) serial: u64,
 }

@@ -5,13 +5,14 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{action, aftermath};
-use crate::{Done, fault::Result, tab::state::Device, turn::Turn};
+use crate::{Done, fault::Result, tab::state::Device, turn::Turn, window};
 
 /// The screen of `mobile` when no size is given.
 const PHONE: (u32, u32) = (390, 844);
 
 pub async fn run(turn: &Turn, arguments: &PageEmulate) -> Result<Done> {
     let main = turn.main().await?;
+    window::sample(&turn.tab, &main).await?;
     let mut commands = Vec::new();
     if arguments.reset {
         turn.tab.state.lock().device = None;

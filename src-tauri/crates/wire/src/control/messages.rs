@@ -22,7 +22,7 @@ pub enum ToDaemon {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum FromDaemon {
-    /// The call has begun to wait for the person.
+    /// The call has begun to wait for the person, or with an empty message, has its answer.
     Waiting {
         id: u64,
         message: String,

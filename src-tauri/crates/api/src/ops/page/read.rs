@@ -81,6 +81,26 @@ pub struct Reading {
     /// Pixels of the image per CSS pixel.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
+    /// In the first snapshot after the person has moved or resized a managed browser's window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_state: Option<PageState>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PageState {
+    pub layout: WindowLayout,
+    pub resized: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WindowLayout {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+    pub viewport_width: i32,
+    pub viewport_height: i32,
 }
 
 /// In CSS pixels.

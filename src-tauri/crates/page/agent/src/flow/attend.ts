@@ -13,6 +13,7 @@ import {
   tagOf,
 } from "../act/geometry.ts";
 import { setWatching, watchedPage } from "../read/changes.ts";
+import { boxOf } from "../read/dom.ts";
 import { grouped } from "../read/groups.ts";
 import { outlineHolds } from "../read/outline.ts";
 import { encode, type Fact } from "../read/records.ts";
@@ -49,6 +50,8 @@ interface Attended {
   waited?: boolean;
   secret?: boolean;
   scene?: Scene;
+  /** The target's number and box, for the replay. */
+  spot?: [number, Record<string, number>];
 }
 
 const LANDMARKS_BEFORE = 20;
@@ -78,7 +81,12 @@ export async function attend(
   const element = target();
   if (cue) show(cue, args.length > 0 ? element : null);
   if (!element || !traced) return { result, waited };
-  return { result, waited, secret: isSecret(element), scene: brief ? undefined : sceneOf(element) };
+  return { result, waited, spot: spotOf(element), secret: isSecret(element), scene: brief ? undefined : sceneOf(element) };
+}
+
+function spotOf(element: Element): Attended["spot"] {
+  const { x, y, width, height } = boxOf(element);
+  return [idOf(element), { x: x | 0, y: y | 0, width: width | 0, height: height | 0 }];
 }
 
 /** Only what is fixed in the viewport counts: a field is often under its own placeholder or icon. */

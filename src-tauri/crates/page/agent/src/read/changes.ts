@@ -4,6 +4,7 @@
 
 import { collapse, isConnected, isElement, isText, localName, parentNode } from "./dom.ts";
 import type { Span } from "./groups.ts";
+import { EVERY_CHANGE, noteAction } from "./mutations.ts";
 import { encode, type Fact, fact } from "./records.ts";
 import { BUDGET, type Sample, sampleAround } from "./sample.ts";
 import { guardSecrets } from "./secrets.ts";
@@ -65,8 +66,7 @@ class Watch {
     const watched = sampleAround(target ?? this.#focused);
     this.#watched = watched;
     const observe = (root: Node) => {
-      const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-      if (watched) this.#observer.observe(root, { ...everything, attributeOldValue: true });
+      if (watched || root === document) this.#observer.observe(root, { ...EVERY_CHANGE, attributeOldValue: true });
     };
     observe(document);
     const scope: Scope = {
@@ -83,6 +83,7 @@ class Watch {
   stop(): void {
     this.#keep(this.#observer.takeRecords());
     this.#observer.disconnect();
+    noteAction(this.#records);
     clearTimeout(this.#timer);
     current = undefined;
   }

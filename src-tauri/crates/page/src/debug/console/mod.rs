@@ -41,6 +41,12 @@ impl Message {
         Some(Self { origin, content, previews_in })
     }
 
+    /// Whether it is from `console.info`, whose level `console.log` shares.
+    pub fn is_info(&self) -> bool {
+        let Content::Raw(_, params) = &self.content else { return false };
+        serde_json::from_str::<Event>(params).is_ok_and(|event| event.r#type == "info")
+    }
+
     pub fn record(&self, seq: u64) -> Option<ConsoleRecord> {
         let record = match &self.content {
             Content::Raw(source, params) => render(*source, params)?,
