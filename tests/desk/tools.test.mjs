@@ -6,7 +6,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { startDaemon, startSite, temporaryDirectory, until } from "../support/stack.mjs";
 import { PAGE, SECRET, tools } from "../trust/operations.mjs";
-import { startStandalone } from "./support.mjs";
+import { profileOf, startStandalone } from "./support.mjs";
 
 const cwd = temporaryDirectory("work");
 let site;
@@ -68,14 +68,16 @@ test("frames of other sites, new tabs, downloads and broken characters cross the
     response.writeHead(200, { "content-disposition": "attachment; filename=report.txt" }).end("figures"),
   );
   const { tabId } = await show(`<iframe src="${frame}"></iframe><a id=new href="${frame}" target=_blank>New</a>
-    <a id=file href=/report>File</a><script>console.log("half \\ud83d")</script>`);
+    <a id=file href=/report download>File</a><script>console.log("half \\ud83d")</script>`);
   await s.call("page_click", { name: "Inside" });
   assert.match((await s.call("page_snapshot")).text, /button "Pressed"/);
   assert.equal((await s.call("debug_console", { text: "half" })).records[0].text, "half \ufffd");
 
-  const { download } = await s.call("page_click", { selector: "#file" });
-  const path = await until(() => readFileSync(download.filename, "utf8") === "figures" && download.filename);
-  assert.match(path, /sctl-profile-\w+\/Downloads\/report\.txt$/);
+  const folder = join(profileOf((await s.call("browser_status")).mine.chromePid), "Downloads");
+  for (const name of ["report.txt", "report (1).txt"]) {
+    assert.match((await s.call("page_click", { selector: "#file" })).download.filename, /report.*\.txt$/);
+    await until(() => readFileSync(join(folder, name), "utf8") === "figures");
+  }
 
   const opened = [];
   for (const button of ["left", "middle"]) {

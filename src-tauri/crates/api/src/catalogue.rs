@@ -18,6 +18,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::desk::entries(),
         ops::tasks::entries(),
         ops::trace::entries(),
+        ops::logins::entries(),
+        ops::lifecycle::entries(),
         ops::endpoint::entries(),
         ops::scripts::entries(),
         ops::trust::entries(),

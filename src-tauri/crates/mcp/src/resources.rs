@@ -51,7 +51,7 @@ pub async fn read(visit: &Visit, uri: &str) -> Result<ReadResourceResult, ErrorD
     Ok(ReadResourceResult::new(contents.into_iter().collect()))
 }
 
-pub fn unknown(uri: &str) -> ErrorData {
+fn unknown(uri: &str) -> ErrorData {
     let message = format!("there is no resource {}; there are {EVENTS} and {REPLAY}", text::label(uri, 100));
     ErrorData::resource_not_found(message, Some(json!({"uri": uri})))
 }

@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 use crate::{
     Host,
     calling::Calling,
-    resources::{self, EVENTS, Lookout, REPLAY},
+    resources::{self, EVENTS, Lookout},
     tasks::Task,
     tools,
     visit::Visit,
@@ -64,6 +64,9 @@ impl Server {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe();
+        // There are no prompts, completions or log messages, but a client that asks gets an empty answer, not an error.
+        #[expect(deprecated, reason = "clients that open with initialize still have logging")]
+        let capabilities = capabilities.enable_prompts().enable_completions().enable_logging();
         ServerConfig::new(capabilities.enable_tasks().build())
             .with_server_info(Implementation::new("sctl", sctl_api::VERSION))
             .with_instructions([if self.host.standalone { STANDALONE } else { PAIRED }, INSTRUCTIONS].concat())
@@ -77,6 +80,11 @@ impl ServerHandler for Server {
         context.peer.set_peer_info(request.clone());
         self.visit.get_or_init(|| self.host.admit(Some(request.client_info.name.clone())));
         self.negotiate_initialize(&request)
+    }
+
+    #[expect(deprecated, reason = "clients that open with initialize still have logging")]
+    async fn set_level(&self, _: rmcp::model::SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
+        Ok(())
     }
 
     async fn list_tools(
@@ -123,8 +131,9 @@ impl ServerHandler for Server {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, context: Context) -> Result<(), ErrorData> {
+        // Nothing else ever announces a change.
         if request.uri != EVENTS {
-            return if request.uri == REPLAY { Ok(()) } else { Err(resources::unknown(&request.uri)) };
+            return Ok(());
         }
         let (visit, peer) = (self.visit(&context).clone(), context.peer);
         let mut lookout = Lookout::new(&visit).await;

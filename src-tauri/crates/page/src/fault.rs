@@ -1,4 +1,5 @@
 use sctl_api::{Code, Error};
+pub(crate) use sctl_browser::cdp::FOREIGN_FRAME;
 use sctl_browser::cdp::LinkError;
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -33,9 +34,6 @@ const GONE: [&str; 10] = [
 const LOST: [&str; 4] =
     ["Detached while handling command", "Debugger is not attached", "No tab with given id", FOREIGN_FRAME];
 
-/// Chrome's words for a tab that holds a frame of another extension.
-pub(crate) const FOREIGN_FRAME: &str = "URL of different extension";
-
 impl From<LinkError> for Fault {
     fn from(error: LinkError) -> Self {
         match error {
@@ -49,6 +47,10 @@ impl From<LinkError> for Fault {
 
 pub(crate) fn detached(cause: &str) -> Error {
     Code::DebuggerDetached.error(format!("the debugger left the tab because {cause}; a new call attaches again"))
+}
+
+pub(crate) fn crashed() -> Error {
+    Code::PageUnresponsive.error("the tab's page has crashed; use page_navigate with reload or goto")
 }
 
 pub(crate) trait Fleeting<T> {

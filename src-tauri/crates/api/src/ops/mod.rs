@@ -7,6 +7,8 @@ pub mod debug;
 pub mod desk;
 pub mod endpoint;
 pub mod flow;
+pub mod lifecycle;
+pub mod logins;
 pub mod page;
 pub mod scripts;
 pub mod tabs;

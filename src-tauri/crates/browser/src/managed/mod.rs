@@ -116,10 +116,8 @@ impl ManagedBrowser {
         let version = direct.browser::<Value>("Browser.getVersion", Value::Null);
         let discovered = direct
             .browser::<Value>("Target.setDiscoverTargets", json!({"discover": true, "filter": [{"type": "page"}]}));
-        let downloads = match &self.chrome {
-            Some(chrome) => json!({"behavior": "allow", "downloadPath": chrome.downloads(), "eventsEnabled": true}),
-            None => json!({"behavior": "default", "eventsEnabled": true}),
-        };
+        // Any other behaviour overwrites a file of the same name.
+        let downloads = json!({"behavior": "default", "eventsEnabled": true});
         drop(direct.browser::<Value>("Browser.setDownloadBehavior", downloads));
         self.product = version.await?["product"].as_str().unwrap_or_default().into();
         discovered.await?;
