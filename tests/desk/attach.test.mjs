@@ -20,7 +20,9 @@ let path;
 before(async () => {
   site = await startSite();
   browser = await startBrowser({ headless: true, chromiumArgs: ["--remote-debugging-port=0"] });
-  const address = await until(() => /^(\d+)\n(.+)$/.exec(readFileSync(join(browser.profile, "DevToolsActivePort"), "utf8")));
+  const address = await until(() =>
+    /^(\d+)\n(.+)$/.exec(readFileSync(join(browser.profile, "DevToolsActivePort"), "utf8")),
+  );
   [, port, path] = address;
 
   const options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=grid";
@@ -29,7 +31,10 @@ before(async () => {
   grid = createServer({ key, cert: readFileSync(certificate) }, (outer) => {
     const inner = connect(port, "127.0.0.1").on("error", () => outer.destroy());
     outer.once("data", (request) => heard.push(String(request)));
-    outer.on("error", () => inner.destroy()).pipe(inner).pipe(outer);
+    outer
+      .on("error", () => inner.destroy())
+      .pipe(inner)
+      .pipe(outer);
   });
   await once(grid.listen(0, "127.0.0.1"), "listening");
 });

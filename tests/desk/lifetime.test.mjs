@@ -103,7 +103,10 @@ test("through the daemon, only browser_open launches one, for its caller alone",
 
   const { mine } = await one.call("browser_open");
   assert.equal((await one.call("browser_open")).mine.id, mine.id);
-  assert.equal((await one.call("page_navigate", { action: "goto", url: site.page("<title>Mine</title>") })).title, "Mine");
+  assert.equal(
+    (await one.call("page_navigate", { action: "goto", url: site.page("<title>Mine</title>") })).title,
+    "Mine",
+  );
   assert.equal((await other.fails("tabs_list")).code, "NO_BROWSER_CONNECTED");
   assert.equal((await other.fails("browser_close", { browser: mine.id })).code, "CONFLICT");
   assert.equal((await other.call("browser_status")).others[0].id, mine.id);

@@ -36,8 +36,8 @@ export const initialize = {
 export const frame = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
 
 /** The sidecar with no client library in between. `lines` is everything that it has written to stdout. */
-export function startRaw(args, program = "sctl-mcp") {
-  const sidecar = launch(binary(program), args, { stdio: "pipe" });
+export function startRaw(args, program = "sctl-mcp", env = {}) {
+  const sidecar = launch(binary(program), args, { stdio: "pipe", env });
   const lines = [];
   createInterface({ input: sidecar.child.stdout }).on("line", (line) => lines.push(line));
   let lastId = 0;
@@ -59,3 +59,14 @@ export async function startHttp(command, env) {
   const [, url, file] = await until(() => /served at (\S+); its bearer token is in (.+)\n/.exec(server.output.stderr));
   return { ...server, url, file, token: readFileSync(file, "utf8") };
 }
+
+/** Makes requests of revision 2026-07-28 to a raw server, as a client with these capabilities. */
+export const modernClient = (server, capabilities) => async (method, params) => {
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientInfo": { name: "modern", version: "1" },
+    "io.modelcontextprotocol/clientCapabilities": capabilities,
+  };
+  const { result, error } = JSON.parse(await server.request({ method, params: { ...params, _meta } }));
+  return result ?? { error };
+};

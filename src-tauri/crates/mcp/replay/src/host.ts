@@ -36,7 +36,8 @@ function hear({ id, method, params, result }: Message): void {
 }
 
 function follow(context?: HostContext): void {
-  if (context?.theme === "light" || context?.theme === "dark") document.documentElement.style.colorScheme = context.theme;
+  if (context?.theme === "light" || context?.theme === "dark")
+    document.documentElement.style.colorScheme = context.theme;
 }
 
 function reportSize(): void {

@@ -51,7 +51,10 @@ pub async fn settle(turn: &Turn, acted: Option<(&Frame, &Outcome)>) -> Result<(A
     };
     if acted.is_some_and(|(_, outcome)| outcome.download) {
         await_download(turn, APPEARS_WITHIN).await;
-    } else if matches!(turn.tab.state.lock().seen, Seen { stopped: true, arrived: false, .. } | Seen { failure: Some(_), arrived: false, .. }) {
+    } else if matches!(
+        turn.tab.state.lock().seen,
+        Seen { stopped: true, arrived: false, .. } | Seen { failure: Some(_), arrived: false, .. }
+    ) {
         // A navigation that turns into a download stops first, or its request fails.
         await_download(turn, STARTS_WITHIN).await;
     }

@@ -81,7 +81,13 @@ export async function attend(
   const element = target();
   if (cue) show(cue, args.length > 0 ? element : null);
   if (!element || !traced) return { result, waited };
-  return { result, waited, spot: spotOf(element), secret: isSecret(element), scene: brief ? undefined : sceneOf(element) };
+  return {
+    result,
+    waited,
+    spot: spotOf(element),
+    secret: isSecret(element),
+    scene: brief ? undefined : sceneOf(element),
+  };
 }
 
 function spotOf(element: Element): Attended["spot"] {
