@@ -50,8 +50,9 @@ pub fn arguments(profile: &Path, headed: bool) -> Vec<OsString> {
 pub fn write_preferences(profile: &Path) -> io::Result<()> {
     let preferences = json!({
         "credentials_enable_service": false,
-        "profile": {"password_manager_enabled": false, "password_manager_leak_detection": false},
+        "profile": {"password_manager_enabled": false, "password_manager_leak_detection": false, "default_content_setting_values": {"automatic_downloads": 1}},
         "autofill": {"profile_enabled": false, "credit_card_enabled": false},
+        "download": {"default_directory": profile.join("Downloads").to_string_lossy(), "prompt_for_download": false},
         "translate": {"enabled": false},
     });
     fs::create_dir(profile.join("Default"))?;

@@ -11,7 +11,8 @@ use crate::{hub::Hub, online::Online};
 pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Result<Option<Topic>> {
     let place = ask_where(&gate.hub, gate.browser.as_deref(), &question)?;
     let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
-    gate.hub.trust.ask(question, || drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }))).await
+    let tell = |message| drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }));
+    gate.hub.trust.ask(question, || tell(message)).await.inspect(|_| tell(String::new()))
 }
 
 /// Where the person would be asked.
