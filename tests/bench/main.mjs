@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { binary, repository, startSite } from "../support/stack.mjs";
 import { chart } from "./chart.mjs";
 import * as domains from "./domains.mjs";
+import * as endpoint from "./endpoint.mjs";
 import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
@@ -16,6 +17,7 @@ const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
   { id: "domains", ...domains },
   { id: "flood", ...flood },
+  { id: "endpoint", ...endpoint },
 ];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");

@@ -7,6 +7,7 @@ import Activity from "./pages/activity/Activity.svelte";
 import Browsers from "./pages/browsers/Browsers.svelte";
 import Pair from "./pages/browsers/Pair.svelte";
 import Clients from "./pages/clients/Clients.svelte";
+import Endpoints from "./pages/endpoints/Endpoints.svelte";
 import Permissions from "./pages/permissions/Permissions.svelte";
 import Settings from "./pages/Settings.svelte";
 import Setup from "./pages/Setup.svelte";
@@ -26,6 +27,8 @@ import { session } from "./session.svelte.ts";
       <Pair {overview} />
     {:else if session.page === "clients"}
       <Clients {overview} />
+    {:else if session.page === "endpoints"}
+      <Endpoints {overview} />
     {:else if session.page === "permissions"}
       <Permissions {overview} {grantPhrases} />
     {:else}

@@ -7,6 +7,7 @@ import type {
   AuditRow,
   Check,
   ClientStatus,
+  EndpointUrls,
   ExportFormat,
   ToolSet,
   Update,
@@ -21,6 +22,7 @@ export const backend = {
   exportAudit: (query: AuditQuery, format: ExportFormat) => invoke<number | null>("export_audit", { query, format }),
   clients: () => invoke<ClientStatus[]>("clients"),
   configuration: (tools: ToolSet[]) => invoke<string>("configuration", { tools }),
+  endpointUrls: (browserId: string) => invoke<EndpointUrls>("endpoint_urls", { browserId }),
   doctor: () => invoke<Check[]>("doctor"),
 };
 

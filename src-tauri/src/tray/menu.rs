@@ -39,6 +39,10 @@ pub fn items(AppState { overview, start_at_login, .. }: &AppState) -> Vec<Item> 
     }
     let heading = if overview.clients.is_empty() { "No client is connected" } else { "Connected clients" };
     items.extend(section(heading, clients.collect(), &show(Some(Page::Clients))));
+    let endpoints: Vec<_> = overview.browsers.iter().flat_map(endpoint).collect();
+    if !endpoints.is_empty() {
+        items.extend([Item::Separator, Item::Heading("CDP endpoints".into())].into_iter().chain(endpoints));
+    }
 
     items.extend([
         Item::Separator,
@@ -72,6 +76,19 @@ fn browser(browser: &BrowserView) -> String {
         (true, tabs) => format!("{tabs} tabs in use"),
     };
     format!("{}: {state}", text::label(&browser.info.name, NAME_LIMIT))
+}
+
+fn endpoint(BrowserView { info, endpoint, .. }: &BrowserView) -> Vec<Item> {
+    let name = text::label(&info.name, NAME_LIMIT);
+    let line = |state| Item::Command(format!("{name}: {state}"), Action::ShowWindow { page: Some(Page::Endpoints) });
+    let disconnect = Action::DisconnectScript { browser_id: info.id.clone() };
+    match endpoint.as_ref().map(|endpoint| endpoint.script.is_some()) {
+        None => Vec::new(),
+        Some(false) => vec![line("open for a script")],
+        Some(true) => {
+            vec![line("a script is connected"), Item::Command(format!("Disconnect the script from {name}"), disconnect)]
+        }
+    }
 }
 
 fn scriptcat(ScriptCatView { info, waiting, .. }: &ScriptCatView) -> String {

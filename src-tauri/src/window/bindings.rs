@@ -35,6 +35,7 @@ fn the_windows_types_are_current() {
     found.visit::<ExportFormat>();
     found.visit::<ClientStatus>();
     found.visit::<Check>();
+    found.visit::<sctl_api::ops::endpoint::EndpointUrls>();
     let mut expected = format!("// Generated from the Rust declarations by `{COMMAND}`.\n");
     expected.extend(found.0.values().map(|declaration| format!("\nexport {declaration}\n").replace(" \n", "\n")));
 

@@ -2,6 +2,7 @@
 
 use sctl_api::{
     Millis, Result, ToolSet,
+    ops::endpoint::EndpointUrls,
     state::{AuditFacets, AuditQuery, AuditRow, ExportFormat},
 };
 use sctl_clients::{Check, ClientStatus};
@@ -27,6 +28,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         export_audit,
         clients,
         configuration,
+        endpoint_urls,
         doctor
     ]
 }
@@ -77,6 +79,11 @@ async fn clients(app: State<'_, App>) -> Result<Vec<ClientStatus>> {
 #[tauri::command]
 async fn configuration(app: State<'_, App>, tools: Vec<ToolSet>) -> Result<String> {
     app.with_clients(|clients| Ok(clients.configuration(&tools)))
+}
+
+#[tauri::command]
+async fn endpoint_urls(app: State<'_, App>, browser_id: String) -> Result<EndpointUrls> {
+    app.console.endpoint_urls(&browser_id).await
 }
 
 #[tauri::command]

@@ -23,6 +23,7 @@ pub enum Page {
     Browsers,
     Pair,
     Clients,
+    Endpoints,
     Permissions,
     Settings,
 }

@@ -12,6 +12,7 @@ const pages = [
   ["activity", "Activity"],
   ["browsers", "Browsers"],
   ["clients", "Clients"],
+  ["endpoints", "Endpoints"],
   ["permissions", "Permissions"],
   ["settings", "Settings"],
 ] as const;

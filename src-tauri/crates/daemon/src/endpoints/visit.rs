@@ -1,6 +1,6 @@
 //! One script's stay, from taking the browser's one seat to giving it up.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use sctl_api::{
     Code, Result,
@@ -13,6 +13,8 @@ use tokio_util::sync::CancellationToken;
 use super::{Client, Endpoint, admit, warden::Keeper};
 use crate::{clock, hub::Hub, online::Online};
 
+/// However soon the script leaves again.
+const NOTICE_TIME: Duration = Duration::from_secs(10);
 const METHODS_LOGGED: usize = 3;
 
 /// Dropping it frees the seat.
@@ -55,6 +57,13 @@ impl Visit {
         let _working = hub.presence.work();
         let script = name.as_deref().map_or_else(|| "A script".into(), |name| format!("A script ({name})"));
         keeper.record(keeper.row("cdp_connect", format!("{script} connected to the CDP endpoint")));
+        if let Some(person) = &hub.person {
+            let body = format!(
+                "{script} now controls {}. You can disconnect it from the tray.",
+                hub.browsers.name_of(&browser.id)
+            );
+            tokio::spawn(tokio::time::timeout(NOTICE_TIME, person.notify("A script has connected", body)));
+        }
         hub.changes.announce();
 
         // A larger message than the limit gets an error, which needs it to be read.

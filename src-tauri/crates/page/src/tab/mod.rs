@@ -97,7 +97,7 @@ impl Tab {
         matches!(self.state.lock().status, Status::Live)
     }
 
-    /// Chrome slows a background tab to one frame a second, but not while a screencast runs. Tells whether it started one.
+    /// Tells whether it started a screencast.
     pub fn keep_rendering(&self) -> bool {
         let starts = !std::mem::replace(&mut self.state.lock().rendering, true);
         if starts {
