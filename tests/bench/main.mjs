@@ -10,6 +10,7 @@ import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
+import * as scripts from "./scripts.mjs";
 import { servers as pageServers } from "./servers.mjs";
 import { Session } from "./session.mjs";
 
@@ -18,6 +19,7 @@ const SECTIONS = [
   { id: "domains", ...domains },
   { id: "flood", ...flood },
   { id: "endpoint", ...endpoint },
+  { id: "scripts", ...scripts },
 ];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");
@@ -73,7 +75,7 @@ async function writeDocs({ id, servers }, { lines, product }) {
   const versioned = pageServers.filter((server) => server.version && servers.some(({ id }) => id === server.id));
   const versions = await Promise.all(versioned.map(async ({ label, version }) => `${label} ${await version()}`));
   const cores = `${availableParallelism()} cores`;
-  const browser = `Chromium ${product.split("/")[1]}`;
+  const browser = product.replace(/.*\//, "Chromium ");
   const system = /^PRETTY_NAME="(.*)"/m.exec(readFileSync("/etc/os-release", "utf8"))[1];
   const setting = [
     `Versions: ${versions.join(", ")}; ${browser}; Node.js ${process.versions.node}.`,

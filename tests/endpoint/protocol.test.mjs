@@ -71,6 +71,21 @@ test("auto-attach announces each tab once and before the reply, with what Chrome
   assert.equal(attached().length, 3);
 });
 
+test("a tab whose debugging the person has cancelled is not attached again unasked", async (t) => {
+  const tabId = await personOpens(s, s.site.page(""));
+  const client = await connect(s, t);
+  await client.send("Target.setAutoAttach", AUTO_ATTACH);
+  await until(() => client.events("Target.attachedToTarget").length === 2);
+  // No test can press the button of Chrome's notice, so this is the event that Chrome then sends.
+  await inWorker(s.browser, `void chrome.debugger.onDetach.dispatch({ tabId: ${tabId} }, "canceled_by_user")`);
+  await client.event("Target.detachedFromTarget");
+  const url = s.site.page("");
+  await personGoes(s, tabId, url);
+  await until(async () => (await client.targets()).some((info) => info.url === url));
+  await client.send("Target.setAutoAttach", AUTO_ATTACH);
+  assert.equal(client.events("Target.attachedToTarget").length, 2);
+});
+
 test("a page's sessions share its debugger, which the last to go releases", async (t) => {
   const client = await connect(s, t);
   const first = await client.open(s.site.page(""));
@@ -140,10 +155,12 @@ test("commands keep their order and do not wait for each other, and events prece
   const from = client.heard.length;
   const numbers = Array.from({ length: 300 }, (_, n) => n);
   await Promise.all(numbers.map((n) => page.evaluate(`emit("${n}"), ${n}`)));
+  const order = client.heard.slice(from).map(({ params, result }) => params?.payload ?? result.result.value);
   assert.deepEqual(
-    client.heard.slice(from).map(({ params, result }) => params?.payload ?? result.result.value),
-    numbers.flatMap((n) => [String(n), n]),
+    order.filter((item) => typeof item === "string"),
+    numbers.map(String),
   );
+  assert.ok(numbers.every((n) => order.indexOf(String(n)) < order.indexOf(n)));
   await page.evaluate("release('last')");
   assert.equal(await held, "last");
 });

@@ -26,7 +26,7 @@ before(async () => {
     response.writeHead(302, { location: request.url.split("?")[1] }).end(),
   );
   bank = s.site.url("/account", "bank.a.test");
-  await s.daemon.json("rules", "add", "bank.a.test", "ask");
+  await s.daemon.json("rules", "ask", "bank.a.test");
 });
 afterEach(() => tidy(s));
 after(() => s?.stop());
@@ -120,7 +120,7 @@ test("the person's tab goes to such a site without the script, also where a serv
   await installer.evaluate(
     "navigator.serviceWorker.register('/worker.js'), navigator.serviceWorker.ready.then(() => 1)",
   );
-  await s.daemon.json("rules", "add", "localhost", "blocked");
+  await s.daemon.json("rules", "block", "localhost");
   t.after(() => s.daemon.json("rules", "remove", "localhost"));
 
   const client = await connect(s, t);
@@ -145,9 +145,10 @@ test("a new rule takes a site from a connected script, and the rules of all who 
   const client = await connect(s, t);
   const page = await client.open(s.site.page("", { host: "later.test" }));
   const other = await client.open(s.site.page(""));
-  await s.daemon.json("rules", "add", "later.test", "read-only", "--client", "sctl-cli");
+  await s.daemon.json("rules", "read-only", "later.test", "--client", "sctl-cli");
   t.after(() => s.daemon.json("rules", "remove", "later.test", "--client", "sctl-cli"));
   assert.equal(await page.evaluate("1"), 1);
+  await assert.rejects(other.send("Fetch.enable", { patterns: [{ resourceType: "Nonsense" }] }));
   await s.daemon.json("cdp", "status");
   await detached(client, page);
   const url = s.site.url(`/redirect?${s.site.url("/account", "later.test")}`);

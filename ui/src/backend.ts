@@ -9,6 +9,9 @@ import type {
   ClientStatus,
   EndpointUrls,
   ExportFormat,
+  ImportPreview,
+  Login,
+  LoginDraft,
   ToolSet,
   Update,
 } from "./bindings.ts";
@@ -23,6 +26,13 @@ export const backend = {
   clients: () => invoke<ClientStatus[]>("clients"),
   configuration: (tools: ToolSet[]) => invoke<string>("configuration", { tools }),
   endpointUrls: (browserId: string) => invoke<EndpointUrls>("endpoint_urls", { browserId }),
+  logins: () => invoke<Login[] | null>("logins"),
+  loginUsername: (id: string) => invoke<string>("login_username", { id }),
+  saveLogin: (draft: LoginDraft) => invoke<void>("save_login", { draft }),
+  removeLogin: (id: string) => invoke<void>("remove_login", { id }),
+  previewLogins: () => invoke<ImportPreview | null>("preview_logins"),
+  importLogins: (path: string, digest: string, lines: number[]) =>
+    invoke<number>("import_logins", { path, digest, lines }),
   doctor: () => invoke<Check[]>("doctor"),
 };
 

@@ -4,6 +4,7 @@ mod assets;
 #[cfg(test)]
 mod bindings;
 pub mod commands;
+mod logins;
 mod session;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,7 @@ pub enum Page {
     Clients,
     Endpoints,
     Permissions,
+    Logins,
     Settings,
 }
 

@@ -14,11 +14,12 @@ const pages = [
   ["clients", "Clients"],
   ["endpoints", "Endpoints"],
   ["permissions", "Permissions"],
+  ["logins", "Logins"],
   ["settings", "Settings"],
 ] as const;
 
 const current = $derived(session.page === "pair" ? "browsers" : session.page);
-const online = $derived(overview.browsers.filter((browser) => browser.info.online).length);
+const online = $derived([...overview.browsers, ...overview.scriptcats].filter(({ info }) => info.online).length);
 const inScriptCat = $derived(overview.scriptcats.flatMap(({ waiting }) => waiting).length);
 const summary = $derived(`${count(online, "browser")}, ${count(overview.clients.length, "client")}`);
 </script>

@@ -7,17 +7,14 @@ use sctl_browser::{
     bundle,
     relay::{Display, Notice, Relay},
 };
-use sctl_page::{Engine, Options};
 use sctl_store::PairedBrowser;
 use sctl_wire::{
     Key,
     peer::{self, Applicant, Capabilities, Claim, Credential, Kind, Mode, Product, Proof},
     socket::{self, CLOSE_REFUSED, CLOSE_TRY_LATER, Socket},
 };
-use tokio_util::sync::CancellationToken;
 
 use crate::{
-    clock,
     hub::Hub,
     online::Online,
     pairing::{self, Ticket},
@@ -116,22 +113,7 @@ async fn serve_browser(hub: &Arc<Hub>, Browser { id, origin, mut applicant, tick
         return;
     }
 
-    let (refs, changes) = (hub.refs.clone(), hub.changes.clone());
-    let options = Options {
-        next_ref: Arc::new(move || refs.next()),
-        on_change: Arc::new(move || changes.announce()),
-        secrecy: hub.vault.secrecy(&id),
-    };
-    let online = Arc::new(Online {
-        engine: Engine::new(Arc::new(relay.clone()), options),
-        connected_at: clock::now_rfc3339(),
-        hang_up: CancellationToken::new(),
-        tabs: Default::default(),
-        id,
-        relay,
-        origin,
-        headless,
-    });
+    let online = Arc::new(Online { origin, headless, ..Online::new(hub, id, relay) });
     stay(hub, &online, socket).await;
 }
 
@@ -176,7 +158,7 @@ fn refresh(hub: &Hub, id: &str) -> bool {
             .is_ok()
 }
 
-fn on_notice(hub: &Arc<Hub>, online: &Arc<Online>, notice: Notice) {
+pub fn on_notice(hub: &Arc<Hub>, online: &Arc<Online>, notice: Notice) {
     crate::vault::notice(hub, online, &notice);
     let hub = hub.clone();
     match notice {

@@ -21,6 +21,7 @@ use crate::{
     Console, Person,
     browsers::Browsers,
     claims::ClaimDesk,
+    desk::Desk,
     endpoints::{self, Endpoints},
     hub::{Changes, Hub},
     listener,
@@ -93,7 +94,7 @@ impl Daemon {
             bundle::install(&data_dir, &address).map_err(unusable)?;
         }
 
-        let hub = Arc::new(load(data_dir, address, token, policy, person).await?);
+        let hub = Arc::new(load(data_dir, address, token, policy, person, Desk::default()).await?);
         hub.load_scriptcats().await?;
         hub.vault.restore().await?;
         let mut tasks = JoinSet::new();
@@ -114,7 +115,7 @@ impl Daemon {
     /// Lets go of all tabs, ends all connections, and writes what is still in memory.
     pub async fn stop(mut self) {
         self.hub.pairing.close();
-        self.hub.detach_all().await;
+        tokio::join!(self.hub.detach_all(), self.hub.desk.close_all());
         self.tasks.shutdown().await;
         self.hub.trust.save_last_uses().await;
         self.hub.claims.save().await;
@@ -124,15 +125,18 @@ impl Daemon {
     }
 }
 
-async fn load(
+pub(crate) async fn load(
     data_dir: DataDir,
     address: ListenAddress,
     token: Key,
     policy: Option<Policy>,
     person: Option<Arc<dyn Person>>,
+    desk: Desk,
 ) -> Result<Hub, StoreError> {
     let store = Store::open(&data_dir)?;
-    let settings = Arc::new(Settings::load(&store).await?);
+    // A daemon may be running on the same database.
+    let state = if desk.is_standalone() { Store::scratch()? } else { store.clone() };
+    let settings = Arc::new(Settings::load(&state).await?);
     let installation = settings.get(INSTALLATION).unwrap_or_else(sctl_wire::random_hex::<8>);
     settings.set(INSTALLATION, &installation).await?;
     if person.is_some() {
@@ -142,18 +146,22 @@ async fn load(
     Ok(Hub {
         keys: Keys::new(&data_dir, installation),
         likely_key_storage: OnceLock::new(),
-        browsers: Browsers::new(store.browsers().await?, changes.clone()),
+        browsers: Browsers::new(state.browsers().await?, changes.clone()),
         endpoints: Endpoints::new(changes.clone()),
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
-        trust: Trust::load(store.clone(), settings.clone(), changes.clone(), policy).await?,
-        claims: ClaimDesk::load(store.clone(), changes.clone()).await,
+        trust: Trust::load(state.clone(), settings.clone(), changes.clone(), policy).await?,
+        claims: ClaimDesk::load(state.clone(), changes.clone()).await,
+        handoffs: Default::default(),
+        lifecycle: Default::default(),
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         scriptcats: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
-        vault: Vault::new(store.clone(), changes.clone()),
+        journal: Default::default(),
+        vault: Vault::new(state, changes.clone()),
         data_dir,
+        desk,
         address,
         token,
         store,

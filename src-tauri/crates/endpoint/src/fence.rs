@@ -56,8 +56,12 @@ struct Address {
 
 impl State {
     pub fn raise_fence(&mut self, tab: TabId, child: Option<&str>) {
-        let params = self.fence_params(tab, child);
-        self.post(tab, child, "Fetch.enable", params);
+        // Ours go first and alone, since Chrome refuses them all if one of the client's is wrong.
+        self.post(tab, child, "Fetch.enable", json!({"patterns": self.own_patterns()}));
+        if self.fence(tab, child).is_some_and(|fence| fence.wanted.is_some()) {
+            let shared = self.fence_params(tab, child);
+            self.post(tab, child, "Fetch.enable", shared);
+        }
         if self.has_rules() {
             // A site's service worker would answer a navigation without a request.
             self.post(tab, child, "Network.enable", json!({}));
@@ -179,24 +183,29 @@ impl State {
         Some(self.hold_mut(tab)?.fences.entry(child.map(Into::into)).or_default())
     }
 
-    /// The patterns are wide, and each request that they pause is judged.
-    fn fence_params(&mut self, tab: TabId, child: Option<&str>) -> Value {
+    /// They are wide, and each request that they pause is judged.
+    fn own_patterns(&self) -> Vec<Pattern> {
         let sites = self.rules.rules.iter().map(|rule| format!("*://*{}*", rule.site.trim_start_matches("*.")));
-        let mut patterns: Vec<_> = sites.chain(["file:*".into()]).map(Pattern::of_urls).collect();
+        sites.chain(["file:*".into()]).map(Pattern::of_urls).collect()
+    }
+
+    fn fence_params(&mut self, tab: TabId, child: Option<&str>) -> Value {
+        let mut patterns = self.own_patterns();
         let wanted = self.fence(tab, child).and_then(|fence| fence.wanted.as_ref());
         patterns.extend(wanted.into_iter().flat_map(|wanted| wanted.patterns.clone()));
         json!({"patterns": patterns, "handleAuthRequests": wanted.is_some_and(|wanted| wanted.handle_auth_requests)})
     }
 
     fn show_paused(&mut self, tab: TabId, child: Option<&str>, method: &str, paused: &Paused, params: &RawValue) {
+        let pauses = |pattern: &Pattern| pattern.pauses(&paused.request.url, &paused.resource_type);
         // Our own patterns pause a request only before it is sent.
-        let is_later = method == "Fetch.authRequired"
+        let is_not_ours = method == "Fetch.authRequired"
             || paused.response_status_code.is_some()
-            || paused.response_error_reason.is_some();
+            || paused.response_error_reason.is_some()
+            || !self.own_patterns().iter().any(pauses);
         let is_heard = self.hearers(tab, child, "Fetch").next().is_some() && params.get().len() <= MAX_MESSAGE;
         let Some(Fence { wanted, shown }) = self.fence(tab, child) else { return };
-        let pauses = |pattern: &Pattern| pattern.pauses(&paused.request.url, &paused.resource_type);
-        if is_heard && wanted.as_ref().is_some_and(|wanted| is_later || wanted.patterns.iter().any(pauses)) {
+        if is_heard && wanted.as_ref().is_some_and(|wanted| is_not_ours || wanted.patterns.iter().any(pauses)) {
             shown.insert(paused.request_id.clone());
             self.broadcast(tab, child, method, params);
         } else {

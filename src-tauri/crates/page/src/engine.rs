@@ -21,6 +21,7 @@ use tokio::time::{sleep, timeout};
 use crate::{
     Secrecy, debug,
     fault::{self, Fault},
+    flow,
     tab::{Tab, state::Status},
     tools,
     turn::{Progress, Turn},
@@ -49,6 +50,7 @@ pub struct Context {
     pub interface: Interface,
     /// The tab is the active one of the window that last had the focus.
     pub in_front: bool,
+    pub manner: flow::Manner,
 }
 
 #[derive(Debug)]
@@ -59,6 +61,8 @@ pub struct Done {
     /// What was done, for the audit log. It holds no typed text.
     pub summary: Option<String>,
     pub opened: Option<TabId>,
+    /// What it takes to save the action as a step of a flow.
+    pub trace: Option<flow::Trace>,
 }
 
 #[derive(Debug, Clone)]
@@ -77,11 +81,13 @@ pub struct Engine {
     options: Options,
     tabs: Arc<Tabs>,
     queues: Arc<Mutex<HashMap<TabId, Weak<Queue>>>>,
+    /// For tabs that the person has worked in, until when.
+    private_until: Arc<Mutex<HashMap<TabId, f64>>>,
 }
 
 impl Engine {
     pub fn new(link: Arc<dyn Link>, options: Options) -> Self {
-        Self { link, options, tabs: Arc::default(), queues: Arc::default() }
+        Self { link, options, tabs: Arc::default(), queues: Arc::default(), private_until: Arc::default() }
     }
 
     /// Runs any page tool but `page_detach`, after the tab's earlier calls. Dropping the future stops it.
@@ -129,6 +135,14 @@ impl Engine {
         attached
     }
 
+    /// Lets go of a tab after its earlier calls, and never records what its console said until now.
+    pub async fn leave_alone(&self, tab: TabId) {
+        let queue = self.queue(tab);
+        let _place = queue.lock().await;
+        self.private_until.lock().insert(tab, jiff::Timestamp::now().as_microsecond() as f64 / 1000.0);
+        self.detach(tab).await;
+    }
+
     pub async fn detach_all(&self) -> Vec<TabId> {
         let mut tabs: Vec<_> = self.tabs.lock().keys().copied().collect();
         tabs.sort_unstable();
@@ -167,7 +181,7 @@ impl Engine {
         let turn = Turn::begin(tab, context, request.timeout(), progress.clone());
         loop {
             match tools::run(&turn, request).await {
-                Ok(done) => return Ok(done),
+                Ok(done) => return Ok(Done { trace: flow::trace(&turn, request, &done), ..done }),
                 Err(Fault::Failed(error)) => return Err(error),
                 Err(fault) => recover(&turn.tab, fault).await,
             }
@@ -191,6 +205,7 @@ impl Engine {
             return tab;
         }
         let tab = Tab::new(id, self.link.clone(), self.options.clone());
+        tab.recorder.lock().private_until = self.private_until.lock().get(&id).copied().unwrap_or_default();
         self.tabs.lock().insert(id, tab.clone());
         tab.begin_attaching();
         tokio::spawn(keep(Arc::downgrade(&tab), Arc::downgrade(&self.tabs)));

@@ -9,6 +9,7 @@ mod connect;
 mod data;
 mod debug;
 mod doctor;
+mod mcp;
 mod on_tab;
 mod page;
 mod program;
@@ -17,11 +18,12 @@ mod scriptcats;
 mod scripts;
 mod serve;
 mod status;
+mod stop;
 mod vault;
 
 use clap::Subcommand;
 use data::Noun;
-use sctl_mcp::{GlobalFlags, McpFlags};
+use sctl_mcp::GlobalFlags;
 
 use crate::{
     failure::{Failure, Outcome},
@@ -36,11 +38,15 @@ pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),
     /// Serve MCP on stdio, for an AI client
-    Mcp(McpFlags),
+    Mcp(mcp::Mcp),
     /// Pair a browser or ScriptCat
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
     Status,
+    /// Stop the daemon, unless it is busy
+    Stop,
+    /// Restart the daemon as the build that is installed now, unless it is busy
+    Upgrade,
     /// Check every link from AI client to browser, and say how to mend a broken one
     Doctor,
     /// List and forget paired browsers, and write the extension to load into one
@@ -107,9 +113,11 @@ impl Command {
         }
         match self {
             Self::Serve(serve) => serve.run(global),
-            Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
+            Self::Mcp(mcp) => mcp.run(global),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
+            Self::Stop => stop::stop(&session()?),
+            Self::Upgrade => stop::upgrade(&session()?),
             Self::Doctor => doctor::run(&session()?),
             Self::Browsers(browsers) => browsers.run(&session()?),
             Self::Clients(clients) => clients.run(&session()?),

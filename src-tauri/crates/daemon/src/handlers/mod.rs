@@ -4,7 +4,11 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod endpoint;
+mod flow;
+mod lifecycle;
+mod logins;
 mod page;
 mod protected;
 mod scripts;
@@ -40,7 +44,11 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        desk::handlers(),
+        lifecycle::handlers(),
+        logins::handlers(),
         endpoint::handlers(),
+        flow::handlers(),
         page::handlers(),
         scripts::handlers(),
         protected::handlers(),

@@ -18,6 +18,16 @@ pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Re
 pub fn ask_where(hub: &Hub, online: Option<&Online>, question: &Question) -> Result<String> {
     let browser = hub.browsers.name_of(&question.asker.browser);
     let in_app = hub.person.is_some() && question.topic.uninstalls().is_none();
+    if !in_app && question.asker.managed {
+        let remedy = match &question.asker.free_folder {
+            Some(folder) => format!("Here only files under {} may be used", folder.display()),
+            None => "That needs the sctl app".into(),
+        };
+        return Err(Code::Blocked.error(format!(
+            "the person must be asked to let this client {}, and a managed browser cannot ask. {remedy}",
+            question.topic.request()
+        )));
+    }
     if !in_app && online.is_none_or(|browser| browser.headless) {
         let remedy = match question.topic {
             Topic::Loosen => {
@@ -28,7 +38,7 @@ pub fn ask_where(hub: &Hub, online: Option<&Online>, question: &Question) -> Res
                 "For a browser that nobody watches, start `sctl serve --policy open` \
                  and pair a new browser profile with it"
             }
-            Topic::Action { .. } | Topic::Always { .. } => {
+            Topic::Action { .. } | Topic::Always { .. } | Topic::Login(_) | Topic::Handoff { .. } => {
                 "Not even --policy open waives this; use a browser with a window"
             }
         };

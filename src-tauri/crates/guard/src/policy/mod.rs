@@ -10,7 +10,7 @@ use sctl_api::{
     state::{Answer, Grant, Policy, Privilege, Rule, RuleKind},
 };
 
-use crate::{Place, Question, Topic, place::pattern_covers};
+use crate::{Leases, LoginUse, Place, Question, Topic, place::pattern_covers};
 
 /// Who calls, for what, and under which policy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,7 +19,10 @@ pub struct Asker {
     /// The browser's ID.
     pub browser: String,
     pub policy: Policy,
-
+    /// The browser is a managed one, which holds nobody's sign-ins or data.
+    pub managed: bool,
+    /// Files under this folder need no question.
+    pub free_folder: Option<PathBuf>,
     pub intent: String,
 }
 
@@ -46,6 +49,9 @@ pub enum Want {
         lines: Vec<String>,
     },
     Always(Preview),
+    Login(LoginUse),
+    /// Something that only the person can do.
+    Person(Box<Topic>),
 }
 
 /// Exactly what a call will do, as only the browser can tell.
@@ -105,6 +111,7 @@ pub struct Guard {
     pub paused: bool,
     pub rules: Vec<Rule>,
     pub grants: Vec<Grant>,
+    pub leases: Leases,
 }
 
 impl Guard {
@@ -138,6 +145,7 @@ impl Guard {
                 (vec![privilege], (!always).then_some(tonight))
             }
             (Topic::Class { privileges, .. }, Answer::Always) => (privileges.clone(), None),
+            (Topic::Login(used), Answer::Once) => return self.leases.grant(&question.asker, used, now),
             _ => return,
         };
         let client = &question.asker.client;
@@ -227,6 +235,8 @@ impl Guard {
             Want::Destructive { action, lines, .. } => {
                 class(Privilege::Destructive { action: (*action).into() }, lines.clone())
             }
+            Want::Login(used) => Some(Topic::Login(used.clone())),
+            Want::Person(topic) => Some((**topic).clone()),
             Want::Always(preview) => Some(Topic::Always { intent: asker.intent.clone(), preview: preview.clone() }),
         }
     }
@@ -244,7 +254,9 @@ impl Guard {
             return Some(Basis::Person);
         }
         let privileges = match (topic, want) {
-            (Topic::Action { .. } | Topic::Always { .. } | Topic::Loosen, _) => return None,
+            (Topic::Action { .. } | Topic::Always { .. } | Topic::Handoff { .. } | Topic::Loosen, _) => return None,
+            (Topic::Login(used), _) => return self.leases.end(asker, used, now).map(|_| Basis::Person),
+            _ if asker.managed && is_harmless_when_managed(asker, want) => return Some(Basis::Free),
             _ if asker.policy == Policy::Open => return Some(Basis::OpenPolicy),
             (Topic::Site { site, .. }, Want::Page(_, Level::Read)) => &[Privilege::Read { site: Some(site.clone()) }],
             (Topic::Site { site, .. }, _) => &[Privilege::Act { site: Some(site.clone()) }],
@@ -263,6 +275,15 @@ pub fn paused() -> Error {
         .error("the person has paused all agents. Only they can resume, in the sctl app or the extension's popup")
 }
 
+fn is_harmless_when_managed(asker: &Asker, want: &Want) -> bool {
+    let is_free = |path: &PathBuf| asker.free_folder.as_ref().is_some_and(|folder| path.starts_with(folder));
+    match want {
+        Want::Files(paths, _) => paths.iter().all(is_free),
+        Want::Page(Place::File(path), _) => is_free(path),
+        _ => true,
+    }
+}
+
 /// The places that a want touches, and how. This is what rules apply to.
 fn reach(want: &Want) -> Vec<(&Place, Level)> {
     match want {
@@ -276,6 +297,8 @@ fn reach(want: &Want) -> Vec<(&Place, Level)> {
         | Want::Sweep(_)
         | Want::Credentials(None)
         | Want::Destructive { .. }
+        | Want::Login(_)
+        | Want::Person(_)
         | Want::Always(_) => Vec::new(),
     }
 }

@@ -91,6 +91,11 @@ enum Verb {
     Dialog(flags::Dialog),
     /// Emulate a viewport size, a phone or a color scheme, until reset or detach
     Emulate(flags::Emulate),
+    /// Hand the tab to the person, and wait until they press Done
+    Handoff {
+        /// What they are to do
+        message: String,
+    },
     /// Let go of the tab, which removes the browser's debugging bar
     Detach {
         /// Every tab of the browser
@@ -143,6 +148,10 @@ impl Page {
             }
             Verb::Dialog(dialog) => tab.run::<ops::PageDialog>(dialog, report::dialog),
             Verb::Emulate(emulate) => tab.run::<ops::PageEmulate>(emulate, report::action),
+            Verb::Handoff { message } => tab
+                .run::<sctl_api::ops::logins::PageHandoff>(json!({"message": message}), |back| {
+                    crate::output::line(format!("tab {}: the person is done", back.tab_id))
+                }),
             Verb::Detach { all } => tab.run::<ops::PageDetach>(json!({"all": all}), report::detached),
         }
     }
