@@ -7,6 +7,7 @@ import Activity from "./pages/activity/Activity.svelte";
 import Browsers from "./pages/browsers/Browsers.svelte";
 import Pair from "./pages/browsers/Pair.svelte";
 import Clients from "./pages/clients/Clients.svelte";
+import Endpoints from "./pages/endpoints/Endpoints.svelte";
 import Logins from "./pages/logins/Logins.svelte";
 import Permissions from "./pages/permissions/Permissions.svelte";
 import Settings from "./pages/Settings.svelte";
@@ -27,6 +28,8 @@ import { session } from "./session.svelte.ts";
       <Pair {overview} />
     {:else if session.page === "clients"}
       <Clients {overview} />
+    {:else if session.page === "endpoints"}
+      <Endpoints {overview} />
     {:else if session.page === "logins"}
       <Logins />
     {:else if session.page === "permissions"}

@@ -35,6 +35,7 @@ fn the_windows_types_are_current() {
     found.visit::<ExportFormat>();
     found.visit::<ClientStatus>();
     found.visit::<Check>();
+    found.visit::<sctl_api::ops::endpoint::EndpointUrls>();
     found.visit::<Login>();
     found.visit::<LoginDraft>();
     found.visit::<ImportPreview>();

@@ -30,13 +30,12 @@ impl Session {
         self.domains.iter().any(|heard| heard == domain)
     }
 
-    /// Some events need no `enable`, so any command of a domain subscribes to it.
+    /// Some events need no `enable`, so in most domains any command subscribes.
     pub fn note(&mut self, method: &str) {
         match method.split_once('.').unwrap_or_default() {
             (domain, "disable") => self.domains.retain(|heard| heard != domain),
             ("Target", command) if command != "setAutoAttach" => {}
-            // We enable these too, for the fence.
-            ("Network" | "Fetch", command) if command != "enable" => {}
+            ("Fetch" | "Network" | "Runtime", command) if !matches!(command, "enable" | "addBinding") => {}
             (domain, _) if !self.hears(domain) => self.domains.push(domain.into()),
             _ => {}
         }
