@@ -103,7 +103,7 @@ impl Command {
     pub fn run(self, global: &GlobalFlags, format: Format) -> Outcome {
         let session = || Session::new(global, format);
         if format == Format::Source && !matches!(&self, Self::Userscripts(command) if command.prints_source()) {
-            return Err(Failure::local("-o source is only for `sctl get <uuid>`"));
+            return Err(Failure::local("-o source is only for `sctl get <uuid>`; the formats here are: table, json"));
         }
         match self {
             Self::Serve(serve) => serve.run(global),
