@@ -43,6 +43,7 @@ pub enum Code {
     SensitivePhaseBlocked,
     Claimed,
     InvalidClaims,
+    DaemonBusy,
     DaemonUnreachable,
 }
 

@@ -46,13 +46,13 @@ impl Held {
 
     fn holder(&self, asker: &str, now: Millis) -> Holder {
         let Owner { id, label, .. } = self.claim.owner.clone();
-        let idle = if self.acting > 0 { 0 } else { (now - self.claim.renewed_at) / 1000 };
-        Holder { mine: id == asker, label, owner: id, idle_seconds: idle.try_into().unwrap_or(0) }
+        let idle = if self.acting > 0 { 0 } else { (now - self.claim.renewed_at) / 60_000 };
+        Holder { mine: id == asker, label, owner: id, idle_minutes: idle.try_into().unwrap_or(0) }
     }
 
     fn conflict(&self, now: Millis, remedy: &str) -> Error {
-        let Holder { label, owner, idle_seconds, .. } = self.holder("", now);
-        let state = if self.acting > 0 { "acting now".into() } else { format!("idle for {} min", idle_seconds / 60) };
+        let Holder { label, owner, idle_minutes, .. } = self.holder("", now);
+        let state = if self.acting > 0 { "acting now".into() } else { format!("idle for {idle_minutes} min") };
         let (tab, owner) = (self.claim.tab, text::printable(&owner));
         Code::Claimed.error(format!("tab {tab} is held by “{label}” (owner {owner}, {state}). {remedy}"))
     }
@@ -83,6 +83,14 @@ impl Claims {
             }
             Some(_) | None => Ok(()),
         }
+    }
+
+    /// Whether `owner` could take every tab of the browser.
+    pub fn check_alone(&self, owner: &Owner, browser: &str, at: Moment<'_>) -> Result<()> {
+        let mut foreign =
+            self.held.values().filter(|held| held.claim.browser == browser && held.claim.owner.id != owner.id);
+        let remedy = "A CDP client would control the whole browser, so wait until that tab is released";
+        foreign.find(|held| held.is_live(at)).map_or(Ok(()), |held| Err(held.conflict(at.now, remedy)))
     }
 
     /// Takes or renews a claim for a call, which is in flight until [`Self::end`].
@@ -145,11 +153,6 @@ impl Claims {
     /// Every claim as `asker` sees it, ended ones too unless [`Self::expire`] came first.
     pub fn holders(&self, asker: &str, now: Millis) -> impl Iterator<Item = (&Claim, Holder)> {
         self.held.values().map(move |held| (&held.claim, held.holder(asker, now)))
-    }
-
-    /// The claims under which a call is in flight.
-    pub fn acting(&self) -> impl Iterator<Item = &Claim> {
-        self.held.values().filter(|held| held.acting > 0).map(|held| &held.claim)
     }
 
     /// What to store: those that time has not ended.
@@ -228,10 +231,11 @@ mod tests {
                     3 => drop(claims.release(&owner(who), None, steal.then_some(tab), at)),
                     _ => claims.expire(at),
                 }
+                let acting = || claims.held.values().filter(|held| held.acting > 0).map(|held| &held.claim);
                 for (who, tab, _) in &flying {
-                    prop_assert!(claims.acting().any(|claim| claim.tab == *tab && claim.owner == owner(*who)));
+                    prop_assert!(acting().any(|claim| claim.tab == *tab && claim.owner == owner(*who)));
                 }
-                prop_assert!(claims.acting().all(|claim| flying.iter().any(|(_, tab, _)| *tab == claim.tab)));
+                prop_assert!(acting().all(|claim| flying.iter().any(|(_, tab, _)| *tab == claim.tab)));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod claims;
+mod leases;
 mod ledger;
 mod place;
 mod policy;
@@ -12,6 +13,7 @@ pub mod taint;
 
 pub use approvals::{Approvals, Waiting};
 pub use claims::{Claims, Moment, Tenure};
+pub use leases::{Leases, LoginUse};
 pub use ledger::{FilledField, Ledger, Mark, TabKey, Values};
 pub use place::{Place, rule_pattern, url_to_open};
 pub use policy::{Asker, Basis, ClosingTab, Guard, Level, Permit, Preview, Verdict, Want, paused};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Grant, MarkedTab, Policy, Prompt, Rule, ScriptCatView};
+use super::{EndpointView, Grant, MarkedTab, Policy, Prompt, Rule, ScriptCatView};
 use crate::{Millis, TabId};
 
 /// All that the tray and the windows show, bar the audit log.
@@ -21,6 +21,8 @@ pub struct Overview {
     /// Whether an agent has made a call in the last few seconds.
     pub working: bool,
     pub retention_days: u32,
+    /// Flows are paced, and actions shown, in paired browsers too.
+    pub watch_mode: bool,
     pub browsers: Vec<BrowserView>,
     pub scriptcats: Vec<ScriptCatView>,
     /// The MCP clients that are connected now.
@@ -60,6 +62,9 @@ pub struct BrowserInfo {
     /// RFC 3339, while online.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connected_at: Option<String>,
+    /// Launched for one client, and not paired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub managed: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -69,6 +74,7 @@ pub struct BrowserView {
     pub policy: Policy,
     /// The tabs that sctl is attached to.
     pub tabs: Vec<WorkedTab>,
+    pub endpoint: Option<EndpointView>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]

@@ -11,7 +11,7 @@ use serde_json::{Value, value::RawValue};
 
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-pub(super) enum Command<'a> {
+pub(crate) enum Command<'a> {
     Cdp {
         id: u64,
         tab_id: TabId,
@@ -19,6 +19,14 @@ pub(super) enum Command<'a> {
         session_id: Option<&'a str>,
         method: &'a str,
         params: Value,
+    },
+    RawCdp {
+        id: u64,
+        tab_id: TabId,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        session_id: Option<&'a str>,
+        method: &'a str,
+        params: &'a RawValue,
     },
     Call {
         id: u64,
@@ -75,7 +83,7 @@ pub(super) struct Message<'a> {
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(super) enum BrowserEvent<'a> {
+pub(crate) enum BrowserEvent<'a> {
     Detached { tab_id: TabId, reason: Cow<'a, str> },
     TabOpened { tab_id: TabId, opener_tab_id: TabId },
     TabActivated,
@@ -83,6 +91,7 @@ pub(super) enum BrowserEvent<'a> {
     TabRemoved { tab_id: TabId },
     TabReplaced { tab_id: TabId, former_tab_id: TabId },
     Download { download_id: u32, url: Cow<'a, str>, filename: Cow<'a, str> },
+    News { news: super::News },
     Answer { prompt_id: u32, answer: Answer },
     Pause { paused: bool },
     Alive,

@@ -19,9 +19,6 @@ use crate::{
     socket::{self, MAX_CONTROL_MESSAGE, Socket},
 };
 
-/// Default tabs travel with every call, so those of agents long gone are dropped.
-const MAX_CURRENT: usize = 256;
-
 /// Calls the daemon. It connects at the first call, and again at the first call after a loss.
 pub struct Client {
     address: ListenAddress,
@@ -75,11 +72,17 @@ impl Client {
     /// Asks the running app to show its window, and returns once it has heard.
     pub async fn show_app(&self) -> Result<(), ConnectError> {
         let connection = self.connection("sctl-app").await?;
-        for message in [socket::frame(&ToDaemon::ShowApp), Message::Close(None)] {
-            let _ = connection.outbox.send(message);
-        }
-        connection.outbox.closed().await;
+        let _ = connection.outbox.send(socket::frame(&ToDaemon::ShowApp));
+        self.hang_up().await;
         Ok(())
+    }
+
+    /// Returns once the daemon has heard all that was sent.
+    pub async fn hang_up(&self) {
+        if let Some(connection) = &*self.connection.lock().await {
+            let _ = connection.outbox.send(Message::Close(None));
+        }
+        self.closed().await;
     }
 
     async fn connection(&self, client: &str) -> Result<Connection, ConnectError> {
@@ -163,14 +166,7 @@ async fn pump(
                     let progress = calls.lock().get(&id).map(|call| call.progress.clone());
                     progress.inspect(|progress| progress(&message));
                 }
-                FromDaemon::Current(tab) => {
-                    let mut current = current.lock();
-                    current.retain(|known| (&known.browser, &known.agent) != (&tab.browser, &tab.agent));
-                    if current.len() == MAX_CURRENT {
-                        current.remove(0);
-                    }
-                    current.push(tab);
-                }
+                FromDaemon::Current(tab) => tab.remember_in(&mut current.lock()),
                 FromDaemon::Done { id, result } => {
                     if let Some(call) = calls.lock().remove(&id) {
                         let _ = call.done.send(result);
