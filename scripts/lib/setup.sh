@@ -72,20 +72,6 @@ need_rust_components() {
   done
 }
 
-# Standard libraries for other systems. Where rustup cannot add them, a second toolchain goes into this checkout.
-need_rust_targets() {
-  local own=$PWD/tests/.cache/rust
-  if [ ! -x "$own/bin/cargo" ]; then
-    has rustup && rustup target add "$@" >&2 && need_rust_components clippy && return 0
-    has micromamba || fail "Rust's libraries for $* are needed. Install rustup (https://rustup.rs) or micromamba."
-    say "Installing Rust 1.96 from conda-forge into $own"
-    local target libraries=()
-    for target in "$(rustc --print host-tuple)" "$@"; do libraries+=("rust-std-$target=1.96.0"); done
-    micromamba create --yes --quiet --prefix "$own" --channel conda-forge --no-deps rust=1.96.0 "${libraries[@]}" >&2
-  fi
-  export PATH="$own/bin:$PATH"
-}
-
 # A Node.js that is too old is left alone: Node 24 goes into this checkout instead.
 need_node() {
   local own=$PWD/tests/.cache/node
