@@ -5,7 +5,7 @@ export PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
 
 BUILD_PACKAGES=(build-essential pkg-config)
 APP_PACKAGES=(libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev)
-BROWSER_PACKAGES=(xvfb xauth fonts-dejavu-core)
+BROWSER_PACKAGES=(xvfb xauth fonts-dejavu-core openssl python3)
 DESKTOP_PACKAGES=(webkit2gtk-driver dbus dbus-x11 libglib2.0-bin dunst gnome-keyring libsecret-tools trayer openbox
   xdotool x11-utils xclip imagemagick)
 INSTALLER_PACKAGES=(curl wget zip)

@@ -11,8 +11,10 @@ mod extension;
 mod flows;
 mod handlers;
 mod hub;
+mod lifecycle;
 mod listener;
 mod logging;
+mod logins;
 mod online;
 mod pairing;
 mod pipeline;
@@ -29,6 +31,7 @@ mod undo;
 mod vault;
 
 pub use console::Console;
+pub use lifecycle::Successor;
 pub use logging::init_logging;
 pub use sctl_browser::managed::Launch;
 pub use standalone::{Core, Guest};

@@ -14,6 +14,8 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
     if hub.trust.is_paused() {
         return Err(sctl_guard::paused());
     }
+    hub.lifecycle.admit()?;
+    hub.handoffs.check_browser(&browser.id)?;
     Ok(())
 }
 

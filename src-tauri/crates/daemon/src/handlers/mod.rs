@@ -7,6 +7,8 @@ mod debug;
 mod desk;
 mod endpoint;
 mod flow;
+mod lifecycle;
+mod logins;
 mod page;
 mod protected;
 mod scripts;
@@ -43,6 +45,8 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         data::handlers(),
         debug::handlers(),
         desk::handlers(),
+        lifecycle::handlers(),
+        logins::handlers(),
         endpoint::handlers(),
         flow::handlers(),
         page::handlers(),
