@@ -4,6 +4,7 @@ mod assets;
 #[cfg(test)]
 mod bindings;
 pub mod commands;
+mod flows;
 mod session;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ pub enum Page {
     Browsers,
     Pair,
     Clients,
+    Flows,
     Permissions,
     Settings,
 }

@@ -14,6 +14,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         paused: false,
         working: false,
         retention_days: 90,
+        watch_mode: false,
         browsers: vec![browser("work", true, 0)],
         scriptcats: vec![],
         clients: vec![],
@@ -28,6 +29,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
 
 fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
     let info = BrowserInfo {
+        managed: None,
         id: name.into(),
         name: name.into(),
         online,

@@ -6,6 +6,7 @@ import Empty from "../../components/Empty.svelte";
 import Page from "../../components/Page.svelte";
 import { count } from "../../format.ts";
 import { announce, attempt, perform, session } from "../../session.svelte.ts";
+import SaveFlow from "../flows/SaveFlow.svelte";
 import Chart from "./Chart.svelte";
 import Details from "./Details.svelte";
 import Filters from "./Filters.svelte";
@@ -22,6 +23,7 @@ let chosen = $state.raw<AuditRow>();
 let atTop = $state(true);
 let shownAt = $state(0);
 let list = $state<Rows>();
+let savingFlow = $state(false);
 
 const paired = $derived(overview.browsers.length + overview.scriptcats.length > 0);
 const filtered = $derived(Object.values(filter).some(Boolean));
@@ -65,6 +67,7 @@ function closeDetails(): void {
 
 <Page title="Activity" lead="What agents do, as it happens." fill>
   {#snippet actions()}
+    <button type="button" disabled={!log.rows?.length} onclick={() => (savingFlow = true)}>Save as flow</button>
     <button type="button" disabled={!log.rows?.length} onclick={() => save("csv")}>Export CSV</button>
     <button type="button" disabled={!log.rows?.length} onclick={() => save("jsonl")}>Export JSON Lines</button>
   {/snippet}
@@ -104,6 +107,10 @@ function closeDetails(): void {
     {/if}
   </div>
 </Page>
+
+{#if savingFlow}
+  <SaveFlow from={selected} onclose={() => (savingFlow = false)} />
+{/if}
 
 <style>
 .log {

@@ -9,9 +9,12 @@ mod connect;
 mod data;
 mod debug;
 mod doctor;
+mod mcp;
+mod flows;
 mod on_tab;
 mod page;
 mod program;
+pub mod replay;
 mod rules;
 mod scriptcats;
 mod scripts;
@@ -21,7 +24,7 @@ mod vault;
 
 use clap::Subcommand;
 use data::Noun;
-use sctl_mcp::{GlobalFlags, McpFlags};
+use sctl_mcp::GlobalFlags;
 
 use crate::{
     failure::{Failure, Outcome},
@@ -36,7 +39,7 @@ pub enum Command {
     /// Run the daemon without a desktop, until stopped
     Serve(serve::Serve),
     /// Serve MCP on stdio, for an AI client
-    Mcp(McpFlags),
+    Mcp(mcp::Mcp),
     /// Pair a browser or ScriptCat
     Connect(connect::Connect),
     /// Show the state of the daemon and its browsers
@@ -83,6 +86,12 @@ pub enum Command {
     Scriptcats(scriptcats::ScriptCats),
     #[command(flatten)]
     Userscripts(scripts::Command),
+    /// Check flow files, without opening a browser
+    Compile(replay::Compile),
+    /// Replay flows, with no daemon, client or model
+    Run(replay::Run),
+    /// Save an agent's recent steps as a flow, and list, export and delete saved flows
+    Flows(flows::Flows),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
     /// Fill in a secret for a credential broker, which writes one JSON request to stdin
@@ -107,7 +116,7 @@ impl Command {
         }
         match self {
             Self::Serve(serve) => serve.run(global),
-            Self::Mcp(flags) => Ok(sctl_mcp::run(global, flags)?),
+            Self::Mcp(mcp) => mcp.run(global),
             Self::Connect(connect) => connect.run(&session()?),
             Self::Status => status::run(&session()?),
             Self::Doctor => doctor::run(&session()?),
@@ -131,6 +140,9 @@ impl Command {
             Self::Release(release) => release.run(&session()?),
             Self::Scriptcats(scriptcats) => scriptcats.run(&session()?),
             Self::Userscripts(command) => command.run(&session()?),
+            Self::Compile(compile) => compile.run(global, format),
+            Self::Run(run) => run.run(global, format),
+            Self::Flows(flows) => flows.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Vault(vault) => vault.run(global),
             Self::Pause => rules::pause(&session()?),

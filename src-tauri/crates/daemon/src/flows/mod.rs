@@ -18,7 +18,7 @@ use sctl_flow::{
 };
 use sctl_store::Flows;
 
-pub use self::journal::Journal;
+pub use self::{console::Runs, journal::Journal};
 use crate::{
     hub::Hub,
     online::Online,
@@ -28,7 +28,10 @@ use crate::{
 
 /// Whether somebody is looking at this browser, and wants to follow what happens in it.
 pub fn is_watched(hub: &Hub, browser: &Online) -> bool {
-    !browser.headless && hub.settings.is_on(WATCH_MODE)
+    match &browser.managed {
+        Some(managed) => managed.headed,
+        None => !browser.headless && hub.settings.is_on(WATCH_MODE),
+    }
 }
 
 /// Makes calls as the connection that asked for the flow.

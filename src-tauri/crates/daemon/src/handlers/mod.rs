@@ -4,6 +4,7 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod endpoint;
 mod flow;
 mod page;
@@ -41,6 +42,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        desk::handlers(),
         endpoint::handlers(),
         flow::handlers(),
         page::handlers(),

@@ -24,7 +24,15 @@ use tokio::{sync::mpsc, time::timeout};
 
 use self::{ask::ask, merge::merge, record::Record};
 pub use self::{gate::CallGate, job::Job, target::Target};
-use crate::{claims::Reach, control, handlers, hub::Hub, online::Online, vault};
+use crate::{
+    claims::Reach,
+    control,
+    desk::{self, Chosen},
+    handlers,
+    hub::Hub,
+    online::Online,
+    vault,
+};
 
 /// The page engine keeps a call's deadline, and can say what it waited for. This one is behind it.
 const GRACE: Duration = Duration::from_secs(5);
@@ -89,8 +97,15 @@ async fn route(
     let _working = hub.presence.work();
     hub.vault.check_gate()?;
     let work = async {
-        if request.spec.scope == Scope::ScriptCat {
+        if matches!(request.spec.scope, Scope::Daemon | Scope::ScriptCat) {
             return on(None).await;
+        }
+        if request.common.browser.is_none()
+            && let Some(Chosen { online, relaunched }) = hub.desk.default_of(hub, origin).await?
+        {
+            record.note(|row| row.browser = Some(hub.browsers.name_of(&online.id)));
+            let result = on(Some(online)).await;
+            return if relaunched { desk::tell_of_relaunch(result) } else { result };
         }
         let browsers = hub.browsers.select(request.common.browser.as_deref(), request.merges())?;
         if let [browser] = &browsers[..] {

@@ -15,7 +15,7 @@ fn pixels(text: &str) -> Result<f64, &'static str> {
 #[derive(Args, Serialize)]
 pub struct Target {
     /// The element's ref in a snapshot, such as e12
-    #[arg(value_name = "REF", conflicts_with = "selector", value_parser = text())]
+    #[arg(value_name = "REF", conflicts_with_all = ["selector", "name"], value_parser = text())]
     #[serde(rename = "ref")]
     element: Option<String>,
     /// A CSS selector for one element of the main document, instead of a ref
@@ -56,7 +56,7 @@ impl TargetAndWords {
         let mut words = self.words.into_iter();
         let element = if self.selector.is_none() && self.label.name.is_none() { words.next() } else { None };
         if words.len() == 0 {
-            return Err(Failure::local(format_args!("give a ref or --selector <CSS>, and then {wanted}")));
+            return Err(Failure::local(format_args!("give a ref, --name <LABEL> or --selector <CSS>, and then {wanted}")));
         }
         Ok((Target { element, selector: self.selector, label: self.label }, words.collect()))
     }
@@ -68,7 +68,7 @@ pub struct Spot {
     #[serde(flatten)]
     target: Target,
     /// CSS pixels from the viewport's left edge, instead of an element
-    #[arg(long, requires = "y", conflicts_with_all = ["element", "selector"], value_parser = pixels)]
+    #[arg(long, requires = "y", conflicts_with_all = ["element", "selector", "name"], value_parser = pixels)]
     x: Option<f64>,
     /// CSS pixels from the viewport's top edge
     #[arg(long, requires = "x", value_parser = pixels)]
