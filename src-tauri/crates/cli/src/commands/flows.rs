@@ -90,7 +90,9 @@ impl Save {
         let arguments = json!({"name": self.name, "steps": self.choose(&steps)?, "replace": self.replace});
         session.run::<FlowsSave>(arguments, |SavedFlow { name, steps, warnings, .. }| {
             output::lines(steps.iter().enumerate().map(|(index, step)| format!("{:>3}. {step}", index + 1)))?;
-            warnings.iter().for_each(|warning| note(format_args!("warning: step {}: {}", warning.step, warning.message)));
+            warnings
+                .iter()
+                .for_each(|warning| note(format_args!("warning: step {}: {}", warning.step, warning.message)));
             output::line(format!("saved {name}"))
         })
     }
@@ -103,7 +105,8 @@ impl Save {
             return Ok(ids.chain(ends).collect());
         }
         let newest = recent.iter().rfind(|step| self.client.as_ref().is_none_or(|client| step.client == *client));
-        let newest = newest.ok_or_else(|| Failure::local("there are no such recent steps; `sctl flows recent` lists them"))?;
+        let newest =
+            newest.ok_or_else(|| Failure::local("there are no such recent steps; `sctl flows recent` lists them"))?;
         let own = recent.iter().rev().filter(|step| step.client == newest.client);
         Ok(match self.last {
             Some(count) => own.take(count as usize).map(|step| step.id).collect(),

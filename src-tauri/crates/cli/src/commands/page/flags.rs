@@ -56,7 +56,9 @@ impl TargetAndWords {
         let mut words = self.words.into_iter();
         let element = if self.selector.is_none() && self.label.name.is_none() { words.next() } else { None };
         if words.len() == 0 {
-            return Err(Failure::local(format_args!("give a ref, --name <LABEL> or --selector <CSS>, and then {wanted}")));
+            return Err(Failure::local(format_args!(
+                "give a ref, --name <LABEL> or --selector <CSS>, and then {wanted}"
+            )));
         }
         Ok((Target { element, selector: self.selector, label: self.label }, words.collect()))
     }

@@ -47,7 +47,9 @@ impl Plan {
         let read = |(key, variable): &((String, _), String)| match env::var(variable) {
             Ok(value) if !value.is_empty() => Ok((key.clone(), value.into())),
             // It is not quoted, in case the secret itself was given in its place.
-            _ => Err(Error::invalid(format!("--secret-env {}.{} names a variable that is unset or empty", key.0, key.1))),
+            _ => {
+                Err(Error::invalid(format!("--secret-env {}.{} names a variable that is unset or empty", key.0, key.1)))
+            }
         };
         Ok(Self { vars, secrets: flags.secrets.iter().map(read).collect::<Result<_>>()? })
     }
@@ -81,7 +83,8 @@ pub async fn all(
         futures_util::future::select(Box::pin(interrupt), Box::pin(terminate)).await;
         signalled.set(())
     });
-    let stage = async { Ok(Stage { plan: plan?, venue: venue(flags, global).await?, outputs, interrupted: &interrupted }) };
+    let stage =
+        async { Ok(Stage { plan: plan?, venue: venue(flags, global).await?, outputs, interrupted: &interrupted }) };
     let stage: Result<_> = stage.await;
     let run = async |Case { number, mut report, flow }| {
         match (flow, &stage) {
@@ -104,7 +107,9 @@ pub async fn all(
 async fn venue(flags: &Run, global: &GlobalFlags) -> Result<Venue> {
     let data_dir = global.data_dir().map_err(Error::internal)?;
     Ok(match flags.browser.clone() {
-        Some(name) => Venue::Paired(Client::new(global.listen_address.clone(), data_dir.token_file(), Interface::Cli), name),
+        Some(name) => {
+            Venue::Paired(Client::new(global.listen_address.clone(), data_dir.token_file(), Interface::Cli), name)
+        }
         None => {
             let launch = Launch::from_env(flags.files.headed, flags.cdp_url.clone());
             Venue::Standalone(Core::start(data_dir, launch).await.map_err(Error::internal)?)
@@ -155,12 +160,26 @@ impl Stage<'_> {
         }
     }
 
-    async fn play(&self, caller: &dyn Caller, common: Common, number: usize, flow: &Flow, report: &mut Report) -> Result<()> {
+    async fn play(
+        &self,
+        caller: &dyn Caller,
+        common: Common,
+        number: usize,
+        flow: &Flow,
+        report: &mut Report,
+    ) -> Result<()> {
         let steps = flow.resolve(&self.plan.vars)?;
         let (timings, secrets) = (timings_from_env(), &self.plan.secrets);
-        let mut runner = Runner { caller, client: LABEL, progress: waiting(), common, timings, secrets, warnings: Vec::new() };
+        let mut runner =
+            Runner { caller, client: LABEL, progress: waiting(), common, timings, secrets, warnings: Vec::new() };
         let begin = |index: usize| {
-            progress::show(&format!("{} {}/{} {}", text::label(&flow.name, 24), index + 1, steps.len(), steps[index].intent()));
+            progress::show(&format!(
+                "{} {}/{} {}",
+                text::label(&flow.name, 24),
+                index + 1,
+                steps.len(),
+                steps[index].intent()
+            ));
         };
         let result = runner.run(&steps, begin).await;
         report.warnings.append(&mut runner.warnings);
