@@ -5,6 +5,7 @@ mod assets;
 mod bindings;
 pub mod commands;
 mod flows;
+mod logins;
 mod session;
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,7 @@ pub enum Page {
     Clients,
     Flows,
     Permissions,
+    Logins,
     Settings,
 }
 

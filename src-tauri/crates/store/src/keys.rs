@@ -24,7 +24,7 @@ const AFTER_DISMISSAL: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum KeyError {
-    #[error("The keychain is locked. Unlock it, and sctl connects by itself.")]
+    #[error("The keychain is locked. Unlock it, and sctl connects by itself within a minute.")]
     Locked,
     #[error("The keychain that holds this pairing's key is not running. Start it, or pair again.")]
     NoKeychain,
@@ -145,7 +145,10 @@ impl Keys {
 }
 
 /// Not on the runtime's blocking pool, which would keep the process alive for an unanswered prompt.
-async fn off_thread<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+pub(crate) async fn off_thread<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
     let (done, result) = oneshot::channel();
     thread::spawn(move || done.send(work()).is_ok());
     timeout(limit, result).await.ok()?.ok()

@@ -15,6 +15,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         working: false,
         retention_days: 90,
         watch_mode: false,
+        marked_tabs: Vec::new(),
         browsers: vec![browser("work", true, 0)],
         scriptcats: vec![],
         clients: vec![],
@@ -38,7 +39,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         extension_version: None,
         connected_at: None,
     };
-    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
+    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), holder: None, title: String::new(), site: None };
     BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
 }
 

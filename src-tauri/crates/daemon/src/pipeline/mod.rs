@@ -5,7 +5,7 @@ mod ask;
 mod gate;
 mod job;
 mod merge;
-mod never;
+pub mod never;
 mod record;
 mod target;
 mod wants;
@@ -22,8 +22,8 @@ use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use serde_json::json;
 use tokio::{sync::mpsc, time::timeout};
 
-use self::{ask::ask, merge::merge, record::Record};
-pub use self::{gate::CallGate, job::Job, target::Target};
+pub use self::{ask::ask, ask::ask_where, gate::CallGate, job::Job, target::Target};
+use self::{merge::merge, record::Record};
 use crate::{
     claims::Reach,
     control,
@@ -95,7 +95,9 @@ async fn route(
         return on(None).await;
     }
     let _working = hub.presence.work();
+    hub.lifecycle.admit()?;
     hub.vault.check_gate()?;
+    hub.store.check_audit().await?;
     let work = async {
         if matches!(request.spec.scope, Scope::Daemon | Scope::ScriptCat) {
             return on(None).await;
