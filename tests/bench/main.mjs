@@ -6,6 +6,7 @@ import { binary, repository, startSite } from "../support/stack.mjs";
 import { chart } from "./chart.mjs";
 import * as domains from "./domains.mjs";
 import * as flood from "./flood.mjs";
+import * as flows from "./flows.mjs";
 import { Bench } from "./measure.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
@@ -15,6 +16,7 @@ import { Session } from "./session.mjs";
 
 const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
+  { id: "flows", ...flows },
   { id: "domains", ...domains },
   { id: "flood", ...flood },
   { id: "scripts", ...scripts },
@@ -70,7 +72,9 @@ async function measure({ rows, servers, opener }, site, reps) {
 }
 
 async function writeDocs({ id, servers }, { lines, product }) {
-  const versioned = pageServers.filter((server) => server.version && servers.some(({ id }) => id === server.id));
+  const versioned = [...new Set([...pageServers, ...flows.servers])].filter(
+    (server) => server.version && servers.some(({ id }) => id === server.id),
+  );
   const versions = await Promise.all(versioned.map(async ({ label, version }) => `${label} ${await version()}`));
   const cores = `${availableParallelism()} cores`;
   const browser = product.replace(/.*\//, "Chromium ");

@@ -49,12 +49,13 @@ export class Bench {
     await row.ready?.(entrants.filter(({ step }) => step).map(({ session }) => session));
 
     const wanted = row.cold ? 1 : reps;
+    const budget = row.budget ?? BUDGET_MS;
     for (let round = 1; round <= ROUNDS; round++) {
       const share = Math.ceil((wanted * round) / ROUNDS);
       for (const index of entrants.keys()) {
         const entrant = entrants[(index + round) % entrants.length];
-        if (entrant.failure || entrant.samples.length >= share || entrant.spent > BUDGET_MS) continue;
-        await this.#attempt(entrant, () => this.#turn(row, entrant, share, (BUDGET_MS * round) / ROUNDS));
+        if (entrant.failure || entrant.samples.length >= share || entrant.spent > budget) continue;
+        await this.#attempt(entrant, () => this.#turn(row, entrant, share, (budget * round) / ROUNDS));
       }
     }
     return Object.fromEntries(entrants.map((entrant) => [entrant.server.id, summarise(entrant)]));

@@ -24,7 +24,7 @@ export function servePages(site) {
 
 let serial = 1000;
 
-async function timed(action) {
+export async function timed(action) {
   const start = performance.now();
   const result = await action();
   return { value: performance.now() - start, result };

@@ -17,8 +17,8 @@ import {
 } from "../support/stack.mjs";
 
 const WHOLE = 1_048_576;
-const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
-const packageOf = (name) => JSON.parse(readFileSync(installed(`${name}/package.json`)));
+export const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
+export const packageOf = (name) => JSON.parse(readFileSync(installed(`${name}/package.json`)));
 const nodeProgram = (name, bin) => installed(`${name}/${packageOf(name).bin[bin]}`);
 
 /** `own(part)` has the part stopped with the server. */
@@ -78,6 +78,7 @@ const sctl = {
       command,
       compactCommand: [binary("sctl-mcp"), [...daemon.flags, "--tools", "compact"]],
       pids: () => [daemon.pid, mcp.pid],
+      tool: (name, args) => mcp.call(name, { tabId, ...args }),
       goto: (url) => call("navigate", { action: "goto", url }),
       snapshot: () =>
         wholeSnapshot(async (after) => {
@@ -132,6 +133,7 @@ const playwright = {
       browser,
       command,
       pids: () => [pid],
+      tool: call,
       goto: (url) => call("browser_navigate", { url }),
       snapshot: () => call("browser_snapshot", {}),
       click: (target) => call("browser_click", { target }),
@@ -164,6 +166,7 @@ const devtools = {
       browser,
       command,
       pids: () => [mcp.pid],
+      tool: call,
       goto: (url) => call("navigate_page", { type: "url", url }),
       snapshot: () => call("take_snapshot"),
       click: (uid) => call("click", { uid }),
@@ -205,6 +208,7 @@ const agentBrowser = {
       browser,
       command,
       pids: () => [mcp.pid, daemonPid()],
+      tool: call,
       goto: (url) => call("open", { url }),
       // By default it lists controls only.
       snapshot: () => call("snapshot", { interactive: false }),

@@ -1,7 +1,7 @@
-// Labels, on real pages.
+// Labels and failures, on real pages.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { sharedBrowser } from "../page/support.mjs";
+import { COVER, sharedBrowser } from "../page/support.mjs";
 import { LOGGER } from "./support.mjs";
 
 // With no patience, a miss is reported at once.
@@ -281,4 +281,34 @@ test("a list that reuses its elements when it scrolls gets no wrong click", asyn
     <script>onscroll = () => { first.textContent = "Bob"; second.textContent = "Cy" }</script>${LOGGER}`);
   await s.call("page_click", { name: "Delete", near: "Bob" });
   await s.logged("one");
+});
+
+test("a failure in the prefix leaves the page untouched", async () => {
+  await s.show(`<input id=f aria-label=Coupon>${CARDS}${LOGGER}`);
+  const steps = [{ action: "type", name: "Coupon", text: "x" }, { action: "click", name: "Add" }];
+  await s.refuses("run_flow", { steps }, "TARGET_AMBIGUOUS", /^step 2 click: ambiguous target/);
+  await s.logged();
+});
+
+test("an unmet expectation ends the run, the URL first", async () => {
+  await s.show(`<button id=b>Go</button>${LOGGER}`);
+  const url = await s.value("location.href");
+  for (const [expect, message] of [
+    [{ expectUrl: "/PAGE", expectText: "Done" }, `expectUrl failed after click want=/PAGE got=${url}`],
+    [{ expectUrl: "/page", expectText: "Done" }, "expectText failed after click want=Done"],
+    [{ expectText: " " }, "expectText failed after click want= "],
+  ]) {
+    const steps = [{ action: "click", name: "Go", ...expect }, { action: "click", name: "Go" }];
+    assert.deepEqual(await s.fails("run_flow", { steps }), { code: "TIMEOUT", message: `step 1 click: ${message}` });
+  }
+  await s.logged("b", "b", "b");
+});
+
+test("a control under a cover is an error that names it", async () => {
+  await s.show(`<input id=f aria-label=Note>${COVER}${LOGGER}`);
+  const steps = [{ action: "fill", name: "Note", text: "x" }];
+  await s.refuses("run_flow", { steps }, "TIMEOUT", /^step 1 fill: .*obscured by div#veil/);
+  await s.logged();
+  await s.show("<input aria-label=Note><dialog id=d><h2>Cookies</h2><button>OK</button></dialog><script>d.showModal()</script>");
+  await s.refuses("run_flow", { steps }, "NOT_FOUND", /the dialog “Cookies” covers the page/);
 });

@@ -7,8 +7,11 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use sctl_api::{
-    Call, Caller, Common, Error, Progress, Reply, Result,
-    ops::flow::{FlowRun, FlowsSave, RunFlow, SavedFlow},
+    Call, Caller, Common, Error, Operation, Progress, Reply, Result, TabId, catalogue,
+    ops::{
+        flow::{FlowRun, FlowStep, FlowsSave, RunFlow, SavedFlow, Warning},
+        vault::VaultFill,
+    },
 };
 use sctl_flow::{
     Flow,
@@ -16,13 +19,15 @@ use sctl_flow::{
     steps::{self, Source},
     vars,
 };
+use sctl_page::{Context, Manner};
 use sctl_store::Flows;
+use serde_json::json;
 
 pub use self::{console::Runs, journal::Journal};
 use crate::{
     hub::Hub,
     online::Online,
-    pipeline::{self, Origin},
+    pipeline::{self, Job, Origin},
     settings::WATCH_MODE,
 };
 
@@ -65,7 +70,7 @@ pub async fn run(hub: &Arc<Hub>, origin: &Origin<'_>, client: &str, common: Comm
     runner.run(&flow.resolve(&given)?, |_| ()).await
 }
 
-fn load(hub: &Hub, name: &str) -> Result<(Flow, Vec<sctl_api::ops::flow::Warning>)> {
+fn load(hub: &Hub, name: &str) -> Result<(Flow, Vec<Warning>)> {
     let broken = |error| Error::invalid(format!("the file of that saved flow is broken: {error}"));
     Flow::load(&Flows::of(&hub.data_dir).read(name)?).map_err(broken)
 }
@@ -74,4 +79,21 @@ pub async fn save(hub: &Hub, FlowsSave { name, steps, replace }: &FlowsSave) -> 
     let (flow, warnings) = sctl_flow::record::assemble(name.trim(), &hub.journal.deeds(steps).await?)?;
     Flows::of(&hub.data_dir).write(&flow.name, &hub.vault.redact(&flow.to_file()), *replace)?;
     Ok(SavedFlow { warnings, ..flow.describe(&flow.name, crate::clock::now()) })
+}
+
+/// Labels the field that a stored login is about to fill, which the page may take away as soon as it is filled. What
+/// it gives notes the step.
+pub async fn secret_step<'a>(
+    job: &'a Job<'_>,
+    tab: TabId,
+    login: &str,
+    fill: &VaultFill,
+) -> Option<impl FnOnce() + use<'a>> {
+    let step = json!({"action": "secret", "uid": fill.element, "login": login, "field": fill.field});
+    let request = catalogue::decode(FlowStep::SPEC.name, json!({ "step": step })).ok()?;
+    let (hub, client, browser) = (job.hub(), job.client(), job.browser().ok()?);
+    let (viewer, interface) = (String::new(), job.origin.visitor.interface);
+    let context = Context { gate: job.gate.clone(), viewer, interface, in_front: false, manner: Manner::default() };
+    let trace = browser.engine.run(tab, &request, context).await.ok()?.trace?;
+    Some(move || hub.journal.note(client, &browser.id, tab, request.intent(), trace))
 }

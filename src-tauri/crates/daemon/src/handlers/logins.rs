@@ -47,7 +47,9 @@ impl Run for Vault {
             request_id: None,
             target_id: None,
         };
+        let note_step = crate::flows::secret_step(job, tab_id, &used.login.label, &fill).await;
         crate::vault::fill(job, &fill).await?.into_result()?;
+        note_step.into_iter().for_each(|note| note());
         job.record.summarize(format!("Filled in the {field} of the login “{}”", used.login.label));
         Ok(VaultResult::Filled { tab_id, login: used.login.label, filled: *field })
     }

@@ -7,7 +7,7 @@ use sctl_api::{
     ops::{flow::Action, page::Label},
     text,
 };
-use sctl_flow::outline::{Element, Outline};
+use sctl_flow::outline::{Element, Naming, Outline};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
@@ -35,6 +35,8 @@ pub(crate) struct Aiming {
     pub(super) from: String,
     pub(super) secret: bool,
     pub(super) scene: Option<(u64, Scene)>,
+    /// The target's label, if it has been found already.
+    pub(super) naming: Option<Naming>,
 }
 
 /// What it takes to give the target a label.

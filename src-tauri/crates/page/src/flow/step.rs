@@ -1,18 +1,20 @@
 //! One step's action, done by the page tool that does the same wherever there is one.
 
 use sctl_api::{
-    Code, Error, FrameUse,
+    Code, FrameUse,
     ops::{
         flow::{Action, FlowStep, Step},
-        page::{Button, LoadState, NavigateAction, PageClick, PageFill, PageHover, PageNavigate, Target},
+        page::{Button, LoadState, Locator, NavigateAction, PageClick, PageFill, PageHover, PageNavigate, Target},
     },
 };
+use sctl_flow::outline::Census;
 use serde_json::json;
 
 use super::{aim::Patience, check};
 use crate::{
     Done,
     fault::{Fault, Result},
+    read::outline::{self, Depth},
     tools::{
         action::{self, Attempts, Labelled},
         aftermath, forms, input, keyboard, navigate, pointer,
@@ -48,7 +50,7 @@ pub async fn run(turn: &Turn, arguments: &FlowStep) -> Result<Done> {
         Action::Press => keyboard::press(turn, &arguments.press()).await,
         Action::Select => choose(turn, &target, step).await,
         Action::Scroll => scroll_inside(turn, &target, step).await,
-        Action::Secret => Err(Error::invalid("a secret is filled by the vault, not by flow_step").into()),
+        Action::Secret => label_field(turn, step).await,
     }
 }
 
@@ -119,4 +121,14 @@ async fn scroll_inside(turn: &Turn, target: &Target, step: &Step) -> Result<Done
     action::commit(turn, &frame, FrameUse::See, format!("Scrolled in {label}"))?;
     let outcome = action::finish(turn, &frame, Vec::new()).await?;
     aftermath::report(turn, Some((&frame, &outcome))).await
+}
+
+/// The vault fills a secret. This only finds its field a label, so that the step can be saved.
+async fn label_field(turn: &Turn, step: &Step) -> Result<Done> {
+    let (frame, element) = turn.find(Locator::parse(step.uid.as_deref().unwrap_or_default())).await?;
+    let page = outline::observe(turn, Depth::Whole).await?;
+    turn.progress.lock().aiming.naming = page.outline.name(step.action, (frame.document, element), &Census::default());
+    let title = turn.tab.state.lock().title.clone();
+    let (result, location) = aftermath::describe(turn, title).await;
+    turn.done(&result, location)
 }

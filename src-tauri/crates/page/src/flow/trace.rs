@@ -10,7 +10,10 @@ use sctl_api::{
         },
     },
 };
-use sctl_flow::record::{self, Deed};
+use sctl_flow::{
+    outline::Naming,
+    record::{self, Deed},
+};
 
 use super::{Aiming, aim::Scene, manner::is_text};
 use crate::{
@@ -113,13 +116,10 @@ impl Trace {
             return Err("it typed a character of a password");
         }
         if step.action.has_target() && step.name.is_none() {
-            let (document, Scene { facts, element, partial }) =
-                scene.as_ref().ok_or("it was aimed at no named control")?;
-            let census = self.snapshot.as_ref().map(LastSnapshot::census).unwrap_or_default();
-            let naming = outline::of_scene(*document, facts).name(step.action, (*document, *element), &census);
-            let naming = naming.ok_or("no label tells its control from the others")?;
-            (step.name, step.role, step.near) = (Some(naming.name), naming.role, naming.near);
-            *doubt = (*partial && self.snapshot.is_none()).then(|| UNCHECKED.into());
+            let Naming { name, role, near } = self.naming(step.action)?;
+            (step.name, step.role, step.near) = (Some(name), role, near);
+            let is_sampled = scene.as_ref().is_some_and(|(_, scene)| scene.partial);
+            *doubt = (is_sampled && self.snapshot.is_none()).then(|| UNCHECKED.into());
         }
         if *secret && matches!(step.action, Action::Fill | Action::Type) {
             let login = record::login_for(from);
@@ -133,5 +133,16 @@ impl Trace {
         let unseen = ActionResult { url: step.url.clone().unwrap_or_else(|| from.clone()), ..ActionResult::default() };
         record::expect(&mut step, from, &serde_json::from_str(&self.result).unwrap_or(unseen));
         Ok(step)
+    }
+
+    fn naming(&self, action: Action) -> Result<Naming, &'static str> {
+        if let Some(naming) = &self.aiming.naming {
+            return Ok(naming.clone());
+        }
+        let (document, Scene { facts, element, .. }) =
+            self.aiming.scene.as_ref().ok_or("it was aimed at no named control")?;
+        let census = self.snapshot.as_ref().map(LastSnapshot::census).unwrap_or_default();
+        let naming = outline::of_scene(*document, facts).name(action, (*document, *element), &census);
+        naming.ok_or("no label tells its control from the others")
     }
 }
