@@ -83,7 +83,10 @@ export function createShop() {
     if (!cart) return redirect("/");
     const order = orders.find(({ number }) => route === `GET /orders/${number}`);
     if (!order) return signedIn[route]?.(cart, form);
-    return page("Thank you", `<p>Order ${order.number}: ${order.items.join(", ")} is on its way to ${escaped(order.street)}.</p>`);
+    return page(
+      "Thank you",
+      `<p>Order ${order.number}: ${order.items.join(", ")} is on its way to ${escaped(order.street)}.</p>`,
+    );
   }
 
   function redesign() {

@@ -285,7 +285,10 @@ test("a list that reuses its elements when it scrolls gets no wrong click", asyn
 
 test("a failure in the prefix leaves the page untouched", async () => {
   await s.show(`<input id=f aria-label=Coupon>${CARDS}${LOGGER}`);
-  const steps = [{ action: "type", name: "Coupon", text: "x" }, { action: "click", name: "Add" }];
+  const steps = [
+    { action: "type", name: "Coupon", text: "x" },
+    { action: "click", name: "Add" },
+  ];
   await s.refuses("run_flow", { steps }, "TARGET_AMBIGUOUS", /^step 2 click: ambiguous target/);
   await s.logged();
 });
@@ -298,7 +301,10 @@ test("an unmet expectation ends the run, the URL first", async () => {
     [{ expectUrl: "/page", expectText: "Done" }, "expectText failed after click want=Done"],
     [{ expectText: " " }, "expectText failed after click want= "],
   ]) {
-    const steps = [{ action: "click", name: "Go", ...expect }, { action: "click", name: "Go" }];
+    const steps = [
+      { action: "click", name: "Go", ...expect },
+      { action: "click", name: "Go" },
+    ];
     assert.deepEqual(await s.fails("run_flow", { steps }), { code: "TIMEOUT", message: `step 1 click: ${message}` });
   }
   await s.logged("b", "b", "b");
@@ -309,6 +315,8 @@ test("a control under a cover is an error that names it", async () => {
   const steps = [{ action: "fill", name: "Note", text: "x" }];
   await s.refuses("run_flow", { steps }, "TIMEOUT", /^step 1 fill: .*obscured by div#veil/);
   await s.logged();
-  await s.show("<input aria-label=Note><dialog id=d><h2>Cookies</h2><button>OK</button></dialog><script>d.showModal()</script>");
+  await s.show(
+    "<input aria-label=Note><dialog id=d><h2>Cookies</h2><button>OK</button></dialog><script>d.showModal()</script>",
+  );
   await s.refuses("run_flow", { steps }, "NOT_FOUND", /the dialog “Cookies” covers the page/);
 });

@@ -13,11 +13,25 @@ for (const example of ["shop", "bank"]) {
     const site = await serveExamples({ delay: 300 });
     t.after(() => site.stop());
     const files = Array(RUNS).fill(join(repository, "examples", example, "flow.json"));
-    const { status, stdout, stderr } = await sctl(["run", ...files, "--var", `site=${site.url}`, "--jobs", "2", "--json"]);
+    const { status, stdout, stderr } = await sctl([
+      "run",
+      ...files,
+      "--var",
+      `site=${site.url}`,
+      "--jobs",
+      "2",
+      "--json",
+    ]);
     const reports = jsonLines(stdout);
-    assert.deepEqual(reports.filter(({ ok }) => !ok), []);
+    assert.deepEqual(
+      reports.filter(({ ok }) => !ok),
+      [],
+    );
     assert.deepEqual([status, stderr, reports.length], [0, "", RUNS]);
     const order = { items: ["Blue mug"], street: "1 Harbour Road", shipping: "Express" };
-    assert.deepEqual(site.orders.map(({ number, ...rest }) => rest), Array(example === "shop" ? RUNS : 0).fill(order));
+    assert.deepEqual(
+      site.orders.map(({ number, ...rest }) => rest),
+      Array(example === "shop" ? RUNS : 0).fill(order),
+    );
   });
 }

@@ -14,7 +14,7 @@ const step = (fields) => ({ steps: [{ action: "press", key: "Enter" }, fields] }
 const BROKEN = [
   ['{\n  "version": 1\n  "name": "x"\n}', "flow file is not valid JSON", 2],
   ["", "flow file is not valid JSON", 1],
-  ['{\n“version”: 1}', "flow file is not valid JSON", 2],
+  ["{\n“version”: 1}", "flow file is not valid JSON", 2],
   [Buffer.from('{\n\n"name": "caf\xe9"}', "latin1"), "flow file is not valid JSON", 3],
   ["[".repeat(100_000), "flow file is not valid JSON", 1],
   ["[]", "flow file must be an object", 1],
@@ -94,14 +94,20 @@ test("reports are written, pass or fail", async () => {
   const passed = await sctl(["compile", ...outputs, "flow.json"], { cwd });
   const line = `${JSON.stringify({ ok: true, command: "compile", path: "flow.json", name: `<a> & "b" 'c'\u0001`, steps: 0 })}\n`;
   const name = "compile &lt;a&gt; &amp; &quot;b&quot; &apos;c&apos;\\u{1}";
-  assert.deepEqual([passed.stdout, ...read()], [line, line, suite(0, `  <testcase name="${name}" classname="flow.json"/>`)]);
+  assert.deepEqual(
+    [passed.stdout, ...read()],
+    [line, line, suite(0, `  <testcase name="${name}" classname="flow.json"/>`)],
+  );
 
   const failed = await sctl(["run", "none.json", ...outputs], { cwd });
   const [{ error, ...rest }] = jsonLines(failed.stdout);
   assert.deepEqual([failed.status, failed.stderr, rest], [1, "", { ok: false, command: "run", path: "none.json" }]);
   assert.match(error, /^cannot read flow file none.json: /);
   const failure = `    <failure message="${error}">${error}</failure>`;
-  assert.deepEqual(read(), [failed.stdout, suite(1, `  <testcase name="run none.json" classname="none.json">\n${failure}\n  </testcase>`)]);
+  assert.deepEqual(read(), [
+    failed.stdout,
+    suite(1, `  <testcase name="run none.json" classname="none.json">\n${failure}\n  </testcase>`),
+  ]);
 });
 
 test("a usage error exits with 1, prints the usage and writes no report", async () => {

@@ -15,7 +15,9 @@ const IMPATIENT = { SCTL_EXPECT_MS: "0" };
 
 test("each flow is a line and a case, has a browser of its own, and leaves a screenshot if it fails", async () => {
   const cwd = temporaryDirectory("cwd");
-  const visit = open("<p id=p></p><script>p.textContent = localStorage.seen ?? 'First visit'; localStorage.seen = 'Again'</script>");
+  const visit = open(
+    "<p id=p></p><script>p.textContent = localStorage.seen ?? 'First visit'; localStorage.seen = 'Again'</script>",
+  );
   flowFile({ name: "fails", steps: [visit, { action: "click", name: "Buy", expectUrl: "/" }] }, "a.json", cwd);
   flowFile({ name: "passes", steps: [{ ...visit, expectText: "First visit" }] }, "b.json", cwd);
   const args = ["run", "a.json", "b.json", "--report", "out/run.json", "--junit", "out/run.xml"];
@@ -30,7 +32,10 @@ test("each flow is a line and a case, has a browser of its own, and leaves a scr
     { ok: false, command: "run", path: "a.json", name: "fails", error, failure, screenshot },
     { ok: true, command: "run", path: "b.json", name: "passes", steps: 1 },
   ];
-  assert.equal(readFileSync(join(cwd, "out/run.json"), "utf8"), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  assert.equal(
+    readFileSync(join(cwd, "out/run.json"), "utf8"),
+    lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
+  );
   assert.match(readFileSync(join(cwd, "out/run.xml"), "utf8"), /tests="2" failures="1"/);
   assert.equal(readFileSync(join(cwd, screenshot)).toString("latin1", 1, 4), "PNG");
 });
@@ -76,7 +81,10 @@ test("a run that is told to stop still writes its reports", async () => {
   await until(() => asked);
   running.child.kill("SIGTERM");
   assert.equal((await running.exited).status, 1);
-  assert.deepEqual(jsonLines(readFileSync(report, "utf8")).map(({ error }) => error), ["interrupted", "interrupted"]);
+  assert.deepEqual(
+    jsonLines(readFileSync(report, "utf8")).map(({ error }) => error),
+    ["interrupted", "interrupted"],
+  );
 });
 
 test("a terminal is shown each step", { skip: !existsSync("/usr/bin/script") }, async () => {

@@ -23,7 +23,14 @@ test("ten steps are one call with a short result, and each has its row in the lo
     { action: "check", expectText: "thank  YOU" },
   );
   const { tabId, contentTrust, ...rest } = result;
-  assert.deepEqual(rest, { ok: true, steps: 10, url, title: "Order", navigated: true, changes: "+ paragraph: Thank you" });
+  assert.deepEqual(rest, {
+    ok: true,
+    steps: 10,
+    url,
+    title: "Order",
+    navigated: true,
+    changes: "+ paragraph: Thank you",
+  });
   assert.ok(JSON.stringify(result).length < 600);
   assert.deepEqual(await s.value("Object.fromEntries(new FormData(document.forms[0]))"), {
     ...Object.fromEntries(fields.map((name) => [name, `private ${name}`])),
@@ -58,7 +65,12 @@ test("select takes a value, a label, or a part of just one label", async () => {
   const choose = (value) => ({ action: "select", name: "Colour", value });
   await run(choose("Green"), choose("Dark red"), choose("blue"));
   await s.logged("Green", "1", "2");
-  await s.refuses("run_flow", { steps: [choose("Dark")] }, "TARGET_AMBIGUOUS", /^step 1 select: 2 options contain "Dark"/);
+  await s.refuses(
+    "run_flow",
+    { steps: [choose("Dark")] },
+    "TARGET_AMBIGUOUS",
+    /^step 1 select: 2 options contain "Dark"/,
+  );
 });
 
 test("scroll moves inside the element, and press and hover reach the page", async () => {
@@ -101,7 +113,12 @@ test("page errors pass through behind the step", async () => {
   await s.refuses("run_flow", { steps: [{ action: "click", name: "Go" }] }, "DIALOG_OPEN", /^step 1 click: .*Sure\?/);
   await s.call("page_dialog", { action: "dismiss" });
   const broken = s.site.route("/broken", (request) => request.socket.destroy());
-  await s.refuses("run_flow", { steps: [{ action: "navigate", url: broken }] }, "NAVIGATION_FAILED", /^step 1 navigate: /);
+  await s.refuses(
+    "run_flow",
+    { steps: [{ action: "navigate", url: broken }] },
+    "NAVIGATION_FAILED",
+    /^step 1 navigate: /,
+  );
 });
 
 test("bad steps are refused before any runs", async () => {
@@ -126,7 +143,16 @@ test("bad steps are refused before any runs", async () => {
 
 test("steps as models write them", async () => {
   await s.show(`<input id=f aria-label=Code maxlength=2>`);
-  const step = { action: "fill", name: "Code", text: "abc", near: "", role: null, dx: 0, expectUrl: "", expect_text: "x" };
+  const step = {
+    action: "fill",
+    name: "Code",
+    text: "abc",
+    near: "",
+    role: null,
+    dx: 0,
+    expectUrl: "",
+    expect_text: "x",
+  };
   const { warnings } = await s.call("run_flow", { steps: JSON.stringify([step]), flow: "", vars: "" });
   assert.deepEqual(warnings, [
     { step: 1, message: "unknown key expect_text is ignored; did you mean expectText?" },
@@ -136,7 +162,10 @@ test("steps as models write them", async () => {
 
 test("compile_flow binds the prefix and never acts", async () => {
   await s.show(`<input id=f aria-label=Q><button id=b>Go</button>${LOGGER}`);
-  const [fill, click] = [{ action: "fill", name: "Q", text: "x" }, { action: "click", name: "Go" }];
+  const [fill, click] = [
+    { action: "fill", name: "Q", text: "x" },
+    { action: "click", name: "Go" },
+  ];
   const later = { action: "hover", name: "Not there yet" };
   const compile = async (steps, more) => {
     const { contentTrust, ...result } = await s.call("compile_flow", { steps, ...more });
@@ -145,7 +174,11 @@ test("compile_flow binds the prefix and never acts", async () => {
   const compiled = await compile([fill, click, later], { requireExpect: false });
   const steps = [{ ...fill, uid: await s.ref("Q") }, { ...click, uid: await s.ref("Go") }, later];
   assert.deepEqual(compiled, { ok: true, bound: 2, steps });
-  assert.deepEqual(await compile([fill, click]), { ok: false, error: "action click requires expectUrl or expectText", index: 1 });
+  assert.deepEqual(await compile([fill, click]), {
+    ok: false,
+    error: "action click requires expectUrl or expectText",
+    index: 1,
+  });
   assert.deepEqual(await compile([fill, later]), {
     ok: false,
     error: "no target for hover name=Not there yet candidates=button:Go",
@@ -196,21 +229,51 @@ test("explain", async () => {
     [{ kind: "uid", uid: "x" }, "uid x not found", "none"],
     [region(0), `region (0,0 50x50): ${uid}`, "region"],
     [region(40), "region (40,0 50x50): no elements", "region"],
-    [{ kind: "diff", diff: { added: [{ uid }], removed: [], changed: [] } }, "diff: 1 added, 0 removed, 0 changed", "diff"],
+    [
+      { kind: "diff", diff: { added: [{ uid }], removed: [], changed: [] } },
+      "diff: 1 added, 0 removed, 0 changed",
+      "diff",
+    ],
   ]) {
     const result = await s.call("explain", args);
     assert.deepEqual([result.summary, result.annotation.highlight], [summary, highlight]);
   }
-  assert.deepEqual((await s.call("explain", { kind: "uid", uid })).annotation.box, { x: 10, y: 20, width: 30, height: 40 });
+  assert.deepEqual((await s.call("explain", { kind: "uid", uid })).annotation.box, {
+    x: 10,
+    y: 20,
+    width: 30,
+    height: 40,
+  });
   await s.refuses("explain", { kind: "diff", diff: { added: [] } }, "INVALID_REQUEST", /added, removed and changed/);
+});
+
+test("a full snapshot tells what differs by ref, and an element that was replaced by its like is the same", async () => {
+  await s.show("<input id=f aria-label=Q><button id=a>Same</button><br><button id=b>Old</button>");
+  const diff = async () => (await s.call("page_snapshot", { detail: "full" })).diff;
+  assert.deepEqual(await diff(), { added: [], removed: [], changed: [] });
+  const [field, old] = [await s.ref("Q"), await s.ref("Old")];
+  await s.value(`f.value = '"x"'; a.outerHTML = a.outerHTML; b.outerHTML = "<a href=#>New</a>"`);
+  assert.deepEqual(await diff(), {
+    added: [{ uid: await s.ref("New") }],
+    removed: [{ uid: old }],
+    changed: [{ uid: field, value: { from: "", to: '"x"' } }],
+  });
 });
 
 test("a rule stops a flow at the step that reaches its site, and shows nothing of it", async () => {
   const bank = s.site.page("<title>balance-4711</title><button>Pay</button>", { host: "bank.test" });
   await s.daemon.json("rules", "block", "bank.test");
-  for (const [more, step] of [[{ expectText: "balance" }, "1 click"], [{}, "2 click"]]) {
+  for (const [more, step] of [
+    [{ expectText: "balance" }, "1 click"],
+    [{}, "2 click"],
+  ]) {
     await s.show(`<a href="${bank}">Bank</a>`);
-    const { code, message } = await s.fails("run_flow", { steps: [{ action: "click", name: "Bank", ...more }, { action: "click", name: "Pay" }] });
+    const { code, message } = await s.fails("run_flow", {
+      steps: [
+        { action: "click", name: "Bank", ...more },
+        { action: "click", name: "Pay" },
+      ],
+    });
     assert.equal(code, "BLOCKED");
     assert.match(message, new RegExp(`^step ${step}: `));
     assert.doesNotMatch(message, /4711/);

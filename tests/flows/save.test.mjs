@@ -58,9 +58,14 @@ test("an order made by refs replays headless after the shop has been redesigned"
   });
   assert.deepEqual([replay.stdout, replay.stderr, replay.status], ["ok run name=Order a mug steps=9\n", "", 0]);
   const order = { items: ["Blue mug"], street: "7 Quay Lane", shipping: "Express" };
-  assert.deepEqual(shop.orders.map(({ number, ...rest }) => rest), [order, order]);
+  assert.deepEqual(
+    shop.orders.map(({ number, ...rest }) => rest),
+    [order, order],
+  );
 
-  for (const entry of readdirSync(s.daemon.dataDir, { recursive: true, withFileTypes: true }).filter((e) => e.isFile())) {
+  for (const entry of readdirSync(s.daemon.dataDir, { recursive: true, withFileTypes: true }).filter((e) =>
+    e.isFile(),
+  )) {
     const content = readFileSync(join(entry.parentPath ?? entry.path, entry.name));
     assert.ok(!content.includes("open-sesame"), entry.name);
     assert.equal(content.includes("Quay Lane"), entry.name === "Order a mug.flow.json", entry.name);
@@ -68,7 +73,8 @@ test("an order made by refs replays headless after the shop has been redesigned"
 });
 
 test("labels are the shortest that bind, and expectations leave out what would not come again", async () => {
-  const row = (name) => `<tr><td><button id=${name} onclick="out.textContent = 'Invoice 8841 was sent to ${name}'"><b>Send</b></button><td>${name}<td>Open`;
+  const row = (name) =>
+    `<tr><td><button id=${name} onclick="out.textContent = 'Invoice 8841 was sent to ${name}'"><b>Send</b></button><td>${name}<td>Open`;
   await s.show(`<table>${["Ann", "Bob", "Cy"].map(row).join("")}</table><p id=out role=status></p>
     <a href=#x>Help</a> <button id=help>Help</button><input id=q aria-label=Search>`);
   await s.call("page_click", { selector: "#Bob b" });
@@ -78,21 +84,26 @@ test("labels are the shortest that bind, and expectations leave out what would n
   await s.call("page_press", { key: "Enter" });
   await s.call("page_wait", { text: "Open" });
   const { steps } = await stepsOf(6);
-  assert.deepEqual(steps.map(({ expectUrl, ...step }) => step), [
-    { action: "click", name: "Send", near: "Bob", expectText: "was sent to Bob" },
-    { action: "click", name: "Help", role: "button" },
-    { action: "click", name: "Search", role: "textbox" },
-    { action: "type", name: "Search", text: "mug" },
-    { action: "press", key: "Enter" },
-    { action: "check", expectText: "Open" },
-  ]);
+  assert.deepEqual(
+    steps.map(({ expectUrl, ...step }) => step),
+    [
+      { action: "click", name: "Send", near: "Bob", expectText: "was sent to Bob" },
+      { action: "click", name: "Help", role: "button" },
+      { action: "click", name: "Search", role: "textbox" },
+      { action: "type", name: "Search", text: "mug" },
+      { action: "press", key: "Enter" },
+      { action: "check", expectText: "Open" },
+    ],
+  );
   assert.equal((await s.call("run_flow", { flow: "scratch" })).steps, 7);
   assert.equal(await s.value("q.value"), "mug");
 });
 
 test("on a large page, a namesake far away is known from the snapshot", async () => {
   const filler = "<div><p>Lorem <b>ipsum</b></p></div>".repeat(600);
-  await s.show(`${filler}<h2>Letters</h2><button id=a>Join</button>${filler}<h2>Club</h2><button id=b>Join</button>${filler}`);
+  await s.show(
+    `${filler}<h2>Letters</h2><button id=a>Join</button>${filler}<h2>Club</h2><button id=b>Join</button>${filler}`,
+  );
   await s.call("page_click", { selector: "#b" });
   assert.match((await stepsOf(1)).warnings[0].message, /too large to check/);
   await s.call("page_snapshot");
@@ -109,13 +120,16 @@ test("what no step can do is refused, and nothing of a password is kept", async 
   await s.call("page_type", { text: "hunter3" });
   await s.call("page_press", { key: "h" });
   const steps = (await recent()).slice(-5);
-  assert.deepEqual(steps.map(({ problem }) => problem), [
-    "no label tells its control from the others",
-    "flows make only single left clicks",
-    null,
-    null,
-    "it typed a character of a password",
-  ]);
+  assert.deepEqual(
+    steps.map(({ problem }) => problem),
+    [
+      "no label tells its control from the others",
+      "flows make only single left clicks",
+      null,
+      null,
+      "it typed a character of a password",
+    ],
+  );
   const refused = await s.cli("flows", "save", "pin", "--last", "5");
   assert.match(refused.stderr, new RegExp(`recent step ${steps[0].id} cannot be saved: no label`));
   await s.daemon.json("flows", "save", "pin", "--steps", `${steps[2].id}-${steps[3].id}`);
@@ -142,11 +156,19 @@ test("saved flows are listed, kept from being overwritten, and deleted", async (
 
 test("a client gives a saved flow its vars", async () => {
   const url = s.site.page("<input id=q aria-label=Search>");
-  const steps = [{ action: "navigate", url, expectUrl: "/" }, { action: "fill", name: "Search", text: "{{what}} {{size}}" }];
+  const steps = [
+    { action: "navigate", url, expectUrl: "/" },
+    { action: "fill", name: "Search", text: "{{what}} {{size}}" },
+  ];
   flowFile({ vars: { what: "mug", size: 1 }, steps }, "search.flow.json", join(s.daemon.dataDir, "flows"));
   await s.call("run_flow", { flow: "search", vars: { what: "{{size}}" } });
   assert.equal(await s.value("q.value"), "{{size}} 1");
-  await s.refuses("run_flow", { flow: "search", vars: '{"wat":"x"}' }, "INVALID_REQUEST", /no var is named wat; declared: size, what/);
+  await s.refuses(
+    "run_flow",
+    { flow: "search", vars: '{"wat":"x"}' },
+    "INVALID_REQUEST",
+    /no var is named wat; declared: size, what/,
+  );
 });
 
 test("--browser runs in a new tab of the paired browser, which stays only after a failure", async () => {
@@ -158,5 +180,8 @@ test("--browser runs in a new tab of the paired browser, which stays only after 
   assert.deepEqual(await tabs(), []);
   const [report] = jsonLines((await run(navigate, { action: "type", name: "Inside", role: "heading" })).stdout);
   assert.equal(report.failure.step, 2);
-  assert.deepEqual((await tabs()).map(({ active }) => active), [false]);
+  assert.deepEqual(
+    (await tabs()).map(({ active }) => active),
+    [false],
+  );
 });

@@ -9,11 +9,11 @@ import type {
   ClientStatus,
   ExportFormat,
   FlowsSave,
-  RecentStep,
-  SavedFlow,
   ImportPreview,
   Login,
   LoginDraft,
+  RecentStep,
+  SavedFlow,
   ToolSet,
   Update,
 } from "./bindings.ts";
@@ -28,7 +28,8 @@ export const backend = {
   flows: () => invoke<SavedFlow[]>("flows"),
   recentSteps: () => invoke<RecentStep[]>("recent_steps"),
   saveFlow: (flow: FlowsSave) => invoke<SavedFlow>("save_flow", { flow }),
-  runFlow: (name: string, browser: string, vars: Record<string, string>) => invoke<boolean>("run_flow", { name, browser, vars }),
+  runFlow: (name: string, browser: string, vars: Record<string, string>) =>
+    invoke<boolean>("run_flow", { name, browser, vars }),
   exportFlow: (name: string) => invoke<boolean>("export_flow", { name }),
   clients: () => invoke<ClientStatus[]>("clients"),
   configuration: (tools: ToolSet[]) => invoke<string>("configuration", { tools }),

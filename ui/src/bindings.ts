@@ -1,6 +1,6 @@
 // Generated from the Rust declarations by `SCTL_UPDATE_BINDINGS=1 cargo test --workspace --bin sctl-app`.
 
-export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
+export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "forgetScriptCat", name: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "stopFlow", name: string, } | { "do": "deleteFlow", name: string, } | { "do": "setWatchMode", on: boolean, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
 
 export type AppState = { overview: Overview, status: Status,
 /**
@@ -58,7 +58,11 @@ export type BrowserInfo = { id: string, name: string, online: boolean, product?:
 /**
  * RFC 3339, while online.
  */
-connectedAt?: string, };
+connectedAt?: string,
+/**
+ * Launched for one client, and not paired.
+ */
+managed?: boolean, };
 
 export type BrowserView = { info: BrowserInfo,
 /**
@@ -68,7 +72,7 @@ policy: Policy,
 /**
  * The tabs that sctl is attached to.
  */
-tabs: Array<WorkedTab>, };
+tabs: Array<WorkedTab>, endpoint: EndpointView | null, };
 
 export type Check = {
 /**
@@ -86,7 +90,7 @@ remedy: string | null, };
 
 export type CheckState = "ok" | "warning" | "failed" | "skipped";
 
-export type Choices = "site" | "onceOrAlways" | "once" | "lasting";
+export type Choices = "site" | "onceOrAlways" | "once" | "lasting" | "lease" | "done";
 
 export type ClientStatus = {
 /**
@@ -122,7 +126,41 @@ export type ClientView = { label: string, since: number, };
 
 export type DataKind = "tabs" | "clipboard" | "history" | "bookmarks" | "readingList" | "downloads" | "recentlyClosed" | "extensions";
 
+export type EndpointActivity = { tabs: Array<EndpointTab>, commandsPerSecond: number,
+/**
+ * Newest first.
+ */
+latestMethods: Array<string>, };
+
+export type EndpointScript = {
+/**
+ * Such as `Playwright/1.66.1`, if it says. This is not verified.
+ */
+name: string | null, since: number, activity: EndpointActivity, };
+
+export type EndpointTab = { tabId: number, title: string, site: string | null, };
+
+export type EndpointView = {
+/**
+ * The client that was last given the URLs. None for the person, in the app.
+ */
+openedBy: string | null,
+/**
+ * Unless a script is connected then.
+ */
+expiresAt: number, script: EndpointScript | null, };
+
 export type ExportFormat = "jsonl" | "csv";
+
+export type FlowsSave = { name: string,
+/**
+ * The IDs of recent steps
+ */
+steps: Array<number>,
+/**
+ * Take the place of a flow with this name
+ */
+replace: boolean, };
 
 export type Grant = { client: string, privilege: Privilege, createdAt: number, lastUsedAt: number,
 /**
@@ -130,7 +168,65 @@ export type Grant = { client: string, privilege: Privilege, createdAt: number, l
  */
 expiresAt: number | null, };
 
+export type ImportPreview = { path: string,
+/**
+ * Of the file, so that what is imported is what was shown.
+ */
+digest: string, rows: Array<ImportRow>, };
+
+export type ImportRow = {
+/**
+ * Where it starts in the file.
+ */
+line: number, label: string, origins: Array<string>, username: string, hasTotp: boolean,
+/**
+ * Why it cannot be imported.
+ */
+problem: string | null,
+/**
+ * What of it would be left out.
+ */
+caveat: string | null,
+/**
+ * It is archived, or looks like a login that is stored already.
+ */
+doubt: string | null, };
+
 export type KeyStorage = "keychain" | "files";
+
+export type Login = { id: string, label: string, origins: Array<string>, hasUsername: boolean, hasPassword: boolean, hasTotp: boolean, };
+
+export type LoginDraft = {
+/**
+ * Of the login that this edits.
+ */
+id: string | null, label: string,
+/**
+ * Hosts, origins or URLs.
+ */
+sites: Array<string>, username: string | null, password: string | null,
+/**
+ * An `otpauth://` link, or base32.
+ */
+totp: string | null, };
+
+export type MarkedTab = { marker: Marker, browserName: string, online: boolean,
+/**
+ * Only closing the tab and recovery help: a form's entry could not be verified, or a restart lost the values.
+ */
+needsRecovery: boolean, };
+
+export type Marker = { kind: MarkerKind,
+/**
+ * Its ID.
+ */
+browser: string, tabId: number,
+/**
+ * Empty for a tab that a marked one has just opened.
+ */
+targetId: string, owner: string, origins: Array<string>, selectors: Array<string>, since: number, };
+
+export type MarkerKind = "taint" | "gate";
 
 export type Offer = { id: string, name: string, product: string | null, productVersion: string | null, };
 
@@ -142,7 +238,11 @@ extensionDir: string, keyStorage: KeyStorage, policy: Policy, paused: boolean,
 /**
  * Whether an agent has made a call in the last few seconds.
  */
-working: boolean, retentionDays: number, browsers: Array<BrowserView>,
+working: boolean, retentionDays: number,
+/**
+ * Flows are paced, and actions shown, in paired browsers too.
+ */
+watchMode: boolean, browsers: Array<BrowserView>, scriptcats: Array<ScriptCatView>,
 /**
  * The MCP clients that are connected now.
  */
@@ -150,9 +250,9 @@ clients: Array<ClientView>,
 /**
  * In arrival order. The first is on screen.
  */
-prompts: Array<Prompt>, pairing: Pairing | null, rules: Array<Rule>, grants: Array<Grant>, };
+prompts: Array<Prompt>, pairing: Pairing | null, markedTabs: Array<MarkedTab>, rules: Array<Rule>, grants: Array<Grant>, };
 
-export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "permissions" | "settings";
+export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "flows" | "permissions" | "logins" | "settings";
 
 export type Pairing = {
 /**
@@ -187,6 +287,20 @@ uninstall: string | null,
  */
 expiresAt: number, };
 
+export type RecentStep = {
+/**
+ * Rises with time.
+ */
+id: number, at: number, client: string, tabId: number, site: string,
+/**
+ * It holds no typed text.
+ */
+summary: string,
+/**
+ * Why it cannot be saved.
+ */
+problem: string | null, };
+
 export type Rule = {
 /**
  * A host, or `*.example.com` for that domain and all below it.
@@ -199,11 +313,51 @@ client: string | null, };
 
 export type RuleKind = "ask" | "read-only" | "blocked";
 
+export type SavedFlow = { name: string, savedAt: number, origin: string | null,
+/**
+ * Each in words.
+ */
+steps: Array<string>,
+/**
+ * Names and defaults.
+ */
+vars: Array<[string, string]>, warnings: Array<Warning>,
+/**
+ * Why its file does not load.
+ */
+problem: string | null, };
+
+export type ScriptCatInfo = {
+/**
+ * Older ScriptCats have none.
+ */
+id?: string, name: string, online: boolean,
+/**
+ * The browser that it runs in.
+ */
+product?: string, productVersion?: string, extensionVersion?: string,
+/**
+ * RFC 3339, while online.
+ */
+connectedAt?: string, };
+
+export type ScriptCatView = { info: ScriptCatInfo, pairedAt: number,
+/**
+ * The requests that await the person there, oldest first, each as a sentence.
+ */
+waiting: Array<string>, };
+
 export type Status = "idle" | "working" | "waiting" | "paused" | "noBrowser";
 
 export type ToolSet = "compact" | "scripts" | "data" | "debug" | "cdp" | "flows" | "desk" | "all";
 
 export type Update = { "kind": "state", state: AppState, } | { "kind": "activity" } | { "kind": "goTo", page: Page, };
+
+export type Warning = {
+/**
+ * Counted from 1. It is 0 for the flow as a whole.
+ */
+step: number, message: string, };
 
 export type WorkedTab = { tabId: number,
 /**

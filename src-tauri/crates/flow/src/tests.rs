@@ -52,7 +52,8 @@ fn expectations_leave_out_what_would_not_come_again() {
     for (url, title, changes, expect_url, expect_text) in cases {
         let from = "https://a.test/cart";
         let (title, changes) = (title.into(), changes.map(Into::into));
-        let result = ActionResult { url: url.into(), title, navigated: url != from, changes, ..ActionResult::default() };
+        let result =
+            ActionResult { url: url.into(), title, navigated: url != from, changes, ..ActionResult::default() };
         let mut step = Step { action: Action::Click, ..Step::default() };
         record::expect(&mut step, from, &result);
         assert_eq!((step.expect_url.as_deref(), step.expect_text.as_deref()), (expect_url, expect_text), "{url}");

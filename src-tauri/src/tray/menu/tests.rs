@@ -40,7 +40,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         connected_at: None,
     };
     let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), holder: None, title: String::new(), site: None };
-    BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
+    BrowserView { info, policy: Policy::Guarded, endpoint: None, tabs: (0..tabs).map(tab).collect() }
 }
 
 fn prompt(title: &str) -> Prompt {

@@ -25,7 +25,11 @@ async function save(): Promise<void> {
 }
 
 async function remove(): Promise<void> {
-  const question = { title: `Delete ${name}?`, body: "Clients can no longer run it. Exported copies stay.", verb: "Delete" };
+  const question = {
+    title: `Delete ${name}?`,
+    body: "Clients can no longer run it. Exported copies stay.",
+    verb: "Delete",
+  };
   if (await perform({ do: "deleteFlow", name }, question)) runs.delete(name);
 }
 </script>
@@ -62,7 +66,11 @@ async function remove(): Promise<void> {
     {#each flow.vars as [variable, preset] (variable)}
       <label class="row">
         <code class="clip">{variable}</code>
-        <input class="grow" aria-label={variable} bind:value={() => given[variable] ?? preset, (text) => (given[variable] = text)}>
+        <input
+          class="grow"
+          aria-label={variable}
+          bind:value={() => given[variable] ?? preset, (text) => (given[variable] = text)}
+        >
       </label>
     {/each}
     {#if flow.steps.length > 0}

@@ -52,7 +52,12 @@ function finish(): void {
 }
 </script>
 
-<dialog class="card" aria-labelledby="save-flow" onclose={finish} {@attach (dialog: HTMLDialogElement) => dialog.showModal()}>
+<dialog
+  class="card"
+  aria-labelledby="save-flow"
+  onclose={finish}
+  {@attach (dialog: HTMLDialogElement) => dialog.showModal()}
+>
   <form class="stack" onsubmit={save}>
     <h2 id="save-flow">{saved ? `Saved ${saved.name}` : "Save steps as a flow"}</h2>
     {#if saved}
@@ -60,12 +65,22 @@ function finish(): void {
         <p class="well warn">Step {step}: <bdi>{message}</bdi>.</p>
       {/each}
       <div class="row end">
-        <button type="button" class="primary" onclick={finish} {@attach (button: HTMLElement) => button.focus()}>Done</button>
+        <button type="button" class="primary" onclick={finish} {@attach (button: HTMLElement) => button.focus()}>
+          Done
+        </button>
       </div>
     {:else}
       <p class="muted">The flow keeps the addresses and the typed text of its steps, but no password.</p>
       <div class="row">
-        <input class="grow" aria-label="Name" placeholder="Name" required maxlength="60" bind:value={name} oninput={() => (failure = undefined)}>
+        <input
+          class="grow"
+          aria-label="Name"
+          placeholder="Name"
+          required
+          maxlength="60"
+          bind:value={name}
+          oninput={() => (failure = undefined)}
+        >
         {#if clients.length > 1}
           <select aria-label="Client" bind:value={() => client, (label) => choose(label)}>
             {#each clients as label (label)}
@@ -75,11 +90,18 @@ function finish(): void {
         {/if}
       </div>
       {#key client}
-        <ul class="card" {@attach (list: HTMLElement) => list.querySelector(":checked")?.scrollIntoView({ block: "nearest" })}>
+        <ul
+          class="card"
+          {@attach (list: HTMLElement) => list.querySelector(":checked")?.scrollIntoView({ block: "nearest" })}
+        >
           {#each steps as { id, at, site, summary, problem } (id)}
             <li>
               <label class="row">
-                <input type="checkbox" aria-label="{id}. {summary}" bind:checked={() => ticked.has(id), (on) => (on ? ticked.add(id) : ticked.delete(id))}>
+                <input
+                  type="checkbox"
+                  aria-label="{id}. {summary}"
+                  bind:checked={() => ticked.has(id), (on) => (on ? ticked.add(id) : ticked.delete(id))}
+                >
                 <span class="id muted">{id}</span>
                 <span class="grow">
                   <span class="clip">{summary}</span>
@@ -103,7 +125,9 @@ function finish(): void {
         <button type="button" class="quiet" disabled={ticked.size === 0} onclick={() => ticked.clear()}>Clear</button>
         <span class="grow muted">{count(ticked.size, "step")} ticked</span>
         <button type="button" onclick={onclose}>Cancel</button>
-        <button type="submit" class="primary" disabled={ticked.size === 0}>{failure?.exists ? "Replace" : "Save"}</button>
+        <button type="submit" class="primary" disabled={ticked.size === 0}>
+          {failure?.exists ? "Replace" : "Save"}
+        </button>
       </div>
     {/if}
   </form>

@@ -19,8 +19,8 @@ use crate::{
     settings::WATCH_MODE,
 };
 
-/// No client can take this label.
-const PERSON: &str = "you";
+/// The client that the window's runs are made as.
+const LABEL: &str = "sctl-app";
 
 /// What stops the last run of each flow that the person has started.
 pub type Runs = Mutex<HashMap<String, CancellationToken>>;
@@ -59,15 +59,15 @@ impl Console {
         // A connection of this kind gets a tab of its own, rather than the one that the person is looking at.
         let visitor = Visitor {
             interface: Interface::Mcp,
-            session: "sctl-app".into(),
-            client: PERSON.into(),
+            session: LABEL.into(),
+            client: LABEL.into(),
             agent: Agent::default(),
             reached_at: Default::default(),
         };
         let (outbox, _unheard) = tokio::sync::mpsc::unbounded_channel();
         let origin = Origin { visitor: &visitor, current: Vec::new(), id: 0, outbox: &outbox };
         let arguments = json!({"flow": name, "vars": vars, "browser": browser, "activate": true});
-        let call = Call { operation: RunFlow::SPEC.name.into(), arguments, client: PERSON.into() };
+        let call = Call { operation: RunFlow::SPEC.name.into(), arguments, client: LABEL.into() };
         let stop = CancellationToken::new();
         self.0.flow_runs.lock().insert(name.into(), stop.clone()).inspect(CancellationToken::cancel);
         Ok(stop.run_until_cancelled(pipeline::call(&self.0, origin, call)).await.transpose()?.is_some())

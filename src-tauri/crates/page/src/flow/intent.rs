@@ -5,12 +5,12 @@ use sctl_api::{
     text,
 };
 use sctl_flow::outline::Fact;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     Done,
     fault::Result,
-    read::outline::{self, Depth, Observation},
+    read::outline::{self, Depth, Observation, rectangle},
     turn::Turn,
 };
 
@@ -100,9 +100,4 @@ pub async fn explain(turn: &Turn, arguments: &Explain) -> Result<Done> {
         }
     };
     turn.done(&Explained { summary, annotation }, turn.page())
-}
-
-fn rectangle(bounds: [f64; 4]) -> Value {
-    let [x, y, width, height] = bounds.map(|pixels| pixels.round() as i64);
-    json!({"x": x, "y": y, "width": width, "height": height})
 }

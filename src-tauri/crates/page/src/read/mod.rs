@@ -5,6 +5,7 @@
 
 mod article;
 mod content;
+mod delta;
 mod diff;
 mod gather;
 mod history;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sctl_api::FrameUse;
 use sctl_flow::outline::{Census, Element, Fact, Outline, TEXT};
+use serde_json::{Value, json};
 
 use super::{
     gather::{self, Wanted},
@@ -108,7 +109,6 @@ fn add(facts: &mut Vec<Fact>, nodes: Nodes<'_>, mut depth: usize) {
             depth += 1;
         }
         let level = record.states.split(' ').find_map(|state| state.strip_prefix("level=")?.parse().ok());
-        let bounds: Vec<f64> = record.bounds.split(',').filter_map(|number| number.parse().ok()).collect();
         facts.push(Fact {
             depth,
             role: if is_cell || node.is_text() { TEXT } else { record.role }.into(),
@@ -118,9 +118,19 @@ fn add(facts: &mut Vec<Fact>, nodes: Nodes<'_>, mut depth: usize) {
             url: record.url.into(),
             element: record.id.map(|id| (node.document(), id)),
             actionable: record.actionable,
-            bounds: bounds.try_into().ok(),
+            bounds: bounds(record.bounds),
         });
         depth -= usize::from(is_cell);
         add(facts, node.children(), depth + 1);
     }
+}
+
+/// Left, top, width and height.
+pub(super) fn bounds(encoded: &str) -> Option<[f64; 4]> {
+    encoded.split(',').filter_map(|number| number.parse().ok()).collect::<Vec<_>>().try_into().ok()
+}
+
+pub(crate) fn rectangle(bounds: [f64; 4]) -> Value {
+    let [x, y, width, height] = bounds.map(|pixels| pixels.round() as i64);
+    json!({"x": x, "y": y, "width": width, "height": height})
 }

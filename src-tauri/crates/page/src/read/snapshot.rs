@@ -59,11 +59,13 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
     if piece.text.is_empty() {
         piece.text = if_empty.into();
     }
+    let delta =
+        full.then(|| super::delta::compare(last.as_deref(), &whole, &|document, id| printer.reference(document, id)));
     let changes = last.filter(|_| full && !diff).and_then(|last| {
         diff::summarize(&diff::compare(&last, &whole), &|document, id| printer.reference(document, id))
     });
     let unfinished = piece.next.map(|_| view.clone());
-    let mut done = finish(turn, &main, piece, Reading { changes, layout, scale, ..Reading::default() })?;
+    let mut done = finish(turn, &main, piece, Reading { changes, diff: delta, layout, scale, ..Reading::default() })?;
     done.reply.image = image;
 
     let name = |frame: &Frame| Document { frame: frame.id.clone(), key: frame.document, location: frame.location() };

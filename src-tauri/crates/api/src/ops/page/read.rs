@@ -76,6 +76,9 @@ pub struct Reading {
     /// With `detail: full`, as are the fields below: what changed since this client's last snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,
+    /// The same by ref: `{added, removed, changed}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
     /// Pixels of the image per CSS pixel.

@@ -14,6 +14,7 @@ import { fail } from "../fault.ts";
 import { collapse } from "../read/dom.ts";
 import { focusedElement } from "../read/shadows.ts";
 import { find, type Target } from "../target.ts";
+import { wary } from "../vault/wary.ts";
 
 type Ready = Promise<{ label: string } | Unmet>;
 
@@ -62,7 +63,8 @@ export function prepareChoice(target: Target, value: string, patience: number): 
   if (!(select instanceof HTMLSelectElement)) return prepareSelect(target, [value], patience);
   const labels = Array.from(select.options, (option) => collapse(option.label));
   const isExact = labels.includes(collapse(value)) || [...select.options].some((option) => option.value === value);
-  const found = isExact ? [value] : labels.filter((label) => label.includes(collapse(value)));
+  // On a tab that holds a secret, matching parts would spell it out.
+  const found = isExact || wary ? [value] : labels.filter((label) => label.includes(collapse(value)));
   if (found.length > 1)
     fail(
       "TARGET_AMBIGUOUS",
