@@ -8,6 +8,7 @@ import Browsers from "./pages/browsers/Browsers.svelte";
 import Pair from "./pages/browsers/Pair.svelte";
 import Clients from "./pages/clients/Clients.svelte";
 import Endpoints from "./pages/endpoints/Endpoints.svelte";
+import Flows from "./pages/flows/Flows.svelte";
 import Logins from "./pages/logins/Logins.svelte";
 import Permissions from "./pages/permissions/Permissions.svelte";
 import Settings from "./pages/Settings.svelte";
@@ -30,6 +31,8 @@ import { session } from "./session.svelte.ts";
       <Clients {overview} />
     {:else if session.page === "endpoints"}
       <Endpoints {overview} />
+    {:else if session.page === "flows"}
+      <Flows {overview} />
     {:else if session.page === "logins"}
       <Logins />
     {:else if session.page === "permissions"}

@@ -1,6 +1,6 @@
 // Generated from the Rust declarations by `SCTL_UPDATE_BINDINGS=1 cargo test --workspace --bin sctl-app`.
 
-export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "forgetScriptCat", name: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "releaseTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
+export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "forgetScriptCat", name: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "stopFlow", name: string, } | { "do": "deleteFlow", name: string, } | { "do": "setWatchMode", on: boolean, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
 
 export type AppState = { overview: Overview, status: Status,
 /**
@@ -72,11 +72,7 @@ policy: Policy,
 /**
  * The tabs that sctl is attached to.
  */
-tabs: Array<WorkedTab>,
-/**
- * Attached or not.
- */
-held: Array<HeldTab>, endpoint: EndpointView | null, };
+tabs: Array<WorkedTab>, endpoint: EndpointView | null, };
 
 export type Check = {
 /**
@@ -156,13 +152,21 @@ expiresAt: number, script: EndpointScript | null, };
 
 export type ExportFormat = "jsonl" | "csv";
 
+export type FlowsSave = { name: string,
+/**
+ * The IDs of recent steps
+ */
+steps: Array<number>,
+/**
+ * Take the place of a flow with this name
+ */
+replace: boolean, };
+
 export type Grant = { client: string, privilege: Privilege, createdAt: number, lastUsedAt: number,
 /**
  * None for always.
  */
 expiresAt: number | null, };
-
-export type HeldTab = { tabId: number, label: string, owner: string, };
 
 export type ImportPreview = { path: string,
 /**
@@ -248,7 +252,7 @@ clients: Array<ClientView>,
  */
 prompts: Array<Prompt>, pairing: Pairing | null, markedTabs: Array<MarkedTab>, rules: Array<Rule>, grants: Array<Grant>, };
 
-export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "permissions" | "logins" | "settings";
+export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "flows" | "permissions" | "logins" | "settings";
 
 export type Pairing = {
 /**
@@ -283,6 +287,20 @@ uninstall: string | null,
  */
 expiresAt: number, };
 
+export type RecentStep = {
+/**
+ * Rises with time.
+ */
+id: number, at: number, client: string, tabId: number, site: string,
+/**
+ * It holds no typed text.
+ */
+summary: string,
+/**
+ * Why it cannot be saved.
+ */
+problem: string | null, };
+
 export type Rule = {
 /**
  * A host, or `*.example.com` for that domain and all below it.
@@ -294,6 +312,20 @@ site: string, kind: RuleKind,
 client: string | null, };
 
 export type RuleKind = "ask" | "read-only" | "blocked";
+
+export type SavedFlow = { name: string, savedAt: number, origin: string | null,
+/**
+ * Each in words.
+ */
+steps: Array<string>,
+/**
+ * Names and defaults.
+ */
+vars: Array<[string, string]>, warnings: Array<Warning>,
+/**
+ * Why its file does not load.
+ */
+problem: string | null, };
 
 export type ScriptCatInfo = {
 /**
@@ -321,8 +353,18 @@ export type ToolSet = "compact" | "scripts" | "data" | "debug" | "cdp" | "flows"
 
 export type Update = { "kind": "state", state: AppState, } | { "kind": "activity" } | { "kind": "goTo", page: Page, };
 
+export type Warning = {
+/**
+ * Counted from 1. It is 0 for the flow as a whole.
+ */
+step: number, message: string, };
+
 export type WorkedTab = { tabId: number,
 /**
  * The client that last used it.
  */
-client: string, title: string, site: string | null, };
+client: string,
+/**
+ * The agent that holds it: its label, and its owner ID.
+ */
+holder: [string, string] | null, title: string, site: string | null, };

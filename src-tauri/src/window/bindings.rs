@@ -36,6 +36,9 @@ fn the_windows_types_are_current() {
     found.visit::<ClientStatus>();
     found.visit::<Check>();
     found.visit::<sctl_api::ops::endpoint::EndpointUrls>();
+    found.visit::<sctl_api::ops::flow::SavedFlow>();
+    found.visit::<sctl_api::ops::flow::RecentStep>();
+    found.visit::<sctl_api::ops::flow::FlowsSave>();
     found.visit::<Login>();
     found.visit::<LoginDraft>();
     found.visit::<ImportPreview>();

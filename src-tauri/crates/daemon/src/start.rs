@@ -160,6 +160,7 @@ pub(crate) async fn load(
         security: SecurityLog::default(),
         undos: Undos::default(),
         journal: Default::default(),
+        flow_runs: Default::default(),
         vault: Vault::new(state, changes.clone()),
         data_dir,
         desk,
