@@ -124,6 +124,20 @@ need_chromium() {
   fi
 }
 
+# For the benchmark and the stress tests.
+need_measuring_tools() {
+  [ "$(uname)" = Linux ] || fail "scripts/$(basename "$0") needs Linux."
+  need_node 24
+  need_packages "${BROWSER_PACKAGES[@]}"
+  need_chromium
+  need_npm_packages tests
+}
+
+build_release_without_app() {
+  need_toolchain "${APP_PACKAGES[@]}"
+  cargo build --release --locked --workspace --bin sctl --bin sctl-mcp
+}
+
 # Without PowerShell, the tests of install.ps1 are skipped.
 want_powershell() {
   has pwsh && return 0
