@@ -22,7 +22,8 @@ const has = (wanted) =>
 async function host(client) {
   const [{ text, mimeType }] = await read(REPLAY, client);
   assert.equal(mimeType, "text/html;profile=mcp-app");
-  const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
+  // Only this test evaluates text.
+  const policy = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'";
   const app = s.site.page(text, { headers: { "content-security-policy": policy } });
   const page = await openPage(
     s.browser,
@@ -104,6 +105,9 @@ test("subscribers of both eras hear of new events, also once the buffer is full"
   await until(() => modern.lines.some((line) => line.includes("notifications/resources/updated")));
   modern.child.stdin.end();
   await listening;
+  const log = (await s.cli("audit")).stdout;
+  assert.match(log, /recent events/);
+  assert.doesNotMatch(log, /new events/);
 });
 
 test("the replay app steps through the actions, shows their text as text, and holds nothing that was typed", async (t) => {

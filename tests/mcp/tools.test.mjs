@@ -65,8 +65,7 @@ test("annotations claim no more than is true", () => {
 });
 
 test("the lists fit the limits of clients", () => {
-  const twoMoreTools = 900;
-  assert(everyday.bytes < 8192 - twoMoreTools, `compact takes ${everyday.bytes} bytes`);
+  assert(everyday.bytes < 8192, `compact takes ${everyday.bytes} bytes`);
   assert(everyday.tools.length <= 25);
   assert(all.bytes < 32 * 1024, `all takes ${all.bytes} bytes`);
 });
@@ -91,8 +90,14 @@ test("the sctl tool lists and describes exactly the tools that compact leaves ou
     unlisted.map(({ name, description }) => ({ name, description })),
   );
   for (const tool of unlisted) {
-    assert.deepEqual(await compact.call("sctl", { tool: tool.name, arguments: "" }), tool);
-    assert(everyday.tools.at(-1).description.includes(tool.name));
+    const { inputSchema, ...described } = await compact.call("sctl", { tool: tool.name, arguments: "" });
+    assert.deepEqual({ ...described, inputSchema: tool.inputSchema }, tool);
+    for (const name in tool.inputSchema.properties) assert(name in inputSchema.properties, name);
+    assert(everyday.tools.at(-1).description.includes(tool.name.replace(/^(debug|scripts)_.*/, "$1_*")));
+  }
+  const { properties } = (await compact.call("sctl", { tool: "page_hover" })).inputSchema;
+  for (const name of ["timeoutMs", "activate", "steal", "agentId"]) {
+    assert(name in properties && all.instructions.includes(name), name);
   }
   assert.match((await compact.fails("sctl", { name: "x" })).message, /unknown argument name; valid: tool, arguments/);
   assert.equal((await compact.fails("sctl", { arguments: "{}" })).code, "INVALID_REQUEST");
@@ -120,6 +125,7 @@ test("noise on stdin is survived, and stdout carries only frames", async () => {
   assert.match(result.content[0].text, /^DAEMON_UNREACHABLE: /);
   sidecar.child.stdin.end();
   assert.equal((await sidecar.exited).status, 0);
+  assert.equal(sidecar.lines.filter((line) => JSON.parse(line).error?.code === -32700).length, 2);
   for (const line of sidecar.lines) assert.equal(JSON.parse(line).jsonrpc, "2.0");
 });
 

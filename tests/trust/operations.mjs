@@ -103,6 +103,7 @@ export const commands = ({ site, browser }) => ({
   status: {},
   audit: {},
   recent_events: {},
+  events_digest: {},
   recent_actions: {},
   cdp_status: {},
   claims: {},

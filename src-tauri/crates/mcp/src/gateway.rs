@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::tools;
 
 pub const NAME: &str = "sctl";
+/// Named as one, to keep the list short.
+const FAMILIES: [&str; 2] = ["debug_*", "scripts_*"];
 
 pub enum Route {
     Answer(Reply),
@@ -14,7 +16,10 @@ pub enum Route {
 }
 
 pub fn tool(sets: &[ToolSet]) -> Tool {
-    let names: Vec<_> = tools::unlisted(sets).map(|entry| entry.spec.name).collect();
+    let family = |name: &'static str| FAMILIES.into_iter().find(|all| name.starts_with(all.trim_end_matches('*')));
+    let mut names: Vec<_> =
+        tools::unlisted(sets).map(|entry| family(entry.spec.name).unwrap_or(entry.spec.name)).collect();
+    names.dedup();
     let description = format!("Describe (omit arguments) or call another tool: {}.", names.join(" "));
     // `arguments` is text because an object with no declared properties is refused or emptied by some clients.
     let properties = json!({

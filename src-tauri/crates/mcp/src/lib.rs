@@ -7,6 +7,7 @@ mod gateway;
 mod http;
 mod mend;
 mod presence;
+mod refusal;
 mod resources;
 mod server;
 mod stdio;
@@ -50,10 +51,13 @@ pub async fn serve(host: Host, data_dir: &DataDir) -> io::Result<()> {
     if host.http {
         return http::serve(Arc::new(host), data_dir).await;
     }
-    let transport = stdio::open(host.client_gone.clone());
-    match rmcp::serve_server(server::Server::new(Arc::new(host)), transport).await {
+    let (transport, written) = stdio::open(host.client_gone.clone());
+    let served = match rmcp::serve_server(server::Server::new(Arc::new(host)), transport).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(io::Error::other(error)),
-    }
+    };
+    // A client that has stopped reading has left, which is no failure.
+    let _ = written.await;
+    served
 }

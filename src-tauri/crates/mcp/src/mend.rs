@@ -1,4 +1,4 @@
-//! Repairs two things that real clients send and rmcp refuses before any handler sees them.
+//! Repairs what real clients send and rmcp refuses before any handler sees them.
 
 use std::ops::Range;
 
@@ -6,7 +6,12 @@ use sctl_api::text::replace_lone_surrogates;
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
 
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
 pub fn mend(line: &mut Vec<u8>) {
+    if line.starts_with(BOM) {
+        line.drain(..BOM.len());
+    }
     replace_lone_surrogates(line);
     if let Some((place, object)) = misspelled_arguments(line) {
         line.splice(place, Value::Object(object).to_string().into_bytes());

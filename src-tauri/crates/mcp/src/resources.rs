@@ -8,7 +8,7 @@ use rmcp::{
 };
 use sctl_api::{
     Error,
-    ops::trace::{PageEvent, RecentActions, RecentEvents},
+    ops::trace::{Digest, EventsDigest, RecentActions, RecentEvents},
     text,
 };
 use serde_json::json;
@@ -58,18 +58,18 @@ fn unknown(uri: &str) -> ErrorData {
 
 /// Notices new events. It outlasts a restart of the daemon.
 #[derive(Default)]
-pub struct Lookout(Vec<PageEvent>);
+pub struct Lookout(Digest);
 
 impl Lookout {
     pub async fn new(visit: &Visit) -> Self {
-        Self(visit.read::<RecentEvents>().await.map(|listing| listing.events).unwrap_or_default())
+        Self(visit.read::<EventsDigest>().await.unwrap_or_default())
     }
 
     pub async fn until_news(&mut self, visit: &Visit) {
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
             let before = std::mem::replace(self, Self::new(visit).await);
-            if !self.0.is_empty() && self.0 != before.0 {
+            if self.0.digest.is_some() && self.0 != before.0 {
                 return;
             }
         }

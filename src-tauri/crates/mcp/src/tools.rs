@@ -1,9 +1,15 @@
 //! Turns the catalogue into MCP tools.
 
+use std::sync::LazyLock;
+
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use sctl_api::{
     Common, Effect, Entry, Error, Operation, Reply, Result, Schema, Scope, ToolSet, catalogue,
-    ops::{tasks, trace::ListCalls},
+    ops::{
+        page::{PageWait, Target},
+        tasks,
+        trace::ListCalls,
+    },
     text,
 };
 use serde_json::json;
@@ -32,26 +38,40 @@ pub fn find(name: &str) -> Result<&'static Entry> {
 }
 
 pub fn list(sets: &[ToolSet]) -> Vec<Tool> {
-    let listed = all().filter(|entry| is_listed(entry, sets));
-    if sets.contains(&ToolSet::Compact) && !sets.contains(&ToolSet::All) {
-        let common = Schema::of::<Common>();
-        listed.map(|entry| terse(entry, &common)).chain([gateway::tool(sets)]).collect()
-    } else {
-        listed.map(full).collect()
-    }
+    let listed = all().filter(|entry| is_listed(entry, sets)).map(|entry| tool(entry, terse(entry)));
+    let is_compact = sets.contains(&ToolSet::Compact) && !sets.contains(&ToolSet::All);
+    listed.chain(is_compact.then(|| gateway::tool(sets))).collect()
 }
 
+/// With every argument that it takes.
 pub fn full(entry: &Entry) -> Tool {
-    let spec = &entry.spec;
-    let mut annotations = annotations(spec.effect).read_only(spec.effect == Effect::Reads);
-    if spec.scope == Scope::Daemon {
-        annotations = annotations.open_world(false);
+    tool(entry, entry.schema().clone())
+}
+
+/// Leaves what tools share to the server's instructions, which explain it once. That keeps the lists within the sizes
+/// that clients take.
+fn terse(entry: &Entry) -> Schema {
+    static SHARED: LazyLock<[Schema; 2]> = LazyLock::new(|| [Schema::of::<Common>(), Schema::of::<Target>()]);
+    let is_unlisted = |name: &str| match name {
+        "timeoutMs" => matches!(entry.spec.scope, Scope::Tab { .. }) && entry.spec.name != PageWait::SPEC.name,
+        name => matches!(name, "activate" | "agentId" | "steal"),
+    };
+    let mut schema = entry.schema().clone();
+    schema.properties.retain(|(name, _)| !is_unlisted(name));
+    for (name, property) in &mut schema.properties {
+        if SHARED.iter().any(|shared| shared.property(name) == Some(property)) {
+            property.description = None;
+        }
     }
-    let mut schema = entry.schema().to_json();
+    schema
+}
+
+fn tool(entry: &Entry, schema: Schema) -> Tool {
+    let (spec, mut schema) = (&entry.spec, schema.to_json());
     if tasks::RECORDED.contains(&spec.name) {
-        schema["properties"]["background"] = json!({"type": "boolean", "description": "Return a task at once"});
+        schema["properties"]["background"] = json!({"type": "boolean", "description": "Return a task"});
     }
-    let mut tool = Tool::new(spec.name, entry.description(), schema).with_annotations(annotations);
+    let mut tool = Tool::new(spec.name, entry.description(), schema).with_annotations(annotations(spec.effect));
     if spec.name == ListCalls::SPEC.name {
         // A host shows an MCP App beside the result of a tool that names it.
         tool.meta = serde_json::from_value(json!({"ui": {"resourceUri": resources::REPLAY}})).ok();
@@ -67,18 +87,6 @@ pub fn result(result: Result<Reply>) -> CallToolResult {
     let json = ContentBlock::text(reply.json());
     let image = reply.image.map(|image| ContentBlock::image(image.base64, image.mime_type));
     CallToolResult::success(image.into_iter().chain([json]).chain(reply.text.map(ContentBlock::text)).collect())
-}
-
-/// Leaves the arguments that tools share to the server's instructions, which explain them once.
-fn terse(entry: &Entry, common: &Schema) -> Tool {
-    let mut schema = entry.schema().clone();
-    schema.properties.retain(|(name, _)| name != "activate" && name != "steal");
-    for (name, property) in &mut schema.properties {
-        if common.property(name) == Some(property) {
-            property.description = None;
-        }
-    }
-    Tool::new(entry.spec.name, entry.description(), schema.to_json()).with_annotations(annotations(entry.spec.effect))
 }
 
 /// The one hint that says it all, given MCP's defaults for the others.

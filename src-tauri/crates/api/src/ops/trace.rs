@@ -15,6 +15,7 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::of::<ListCalls>(),
         Entry::of::<ConfirmAction>(),
         Entry::of::<RecentEvents>(),
+        Entry::of::<EventsDigest>(),
         Entry::of::<RecentActions>(),
     ]
 }
@@ -91,14 +92,24 @@ pub struct EventListing {
     pub events: Vec<PageEvent>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Tells a subscription that the events have changed, and nothing of what they are.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct EventsDigest {}
+
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest {
+    /// Absent when there are none.
+    pub digest: Option<u64>,
+}
+
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 pub struct PageEvent {
     #[serde(flatten)]
     pub what: Happening,
     pub timestamp: Millis,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Happening {
     Console { level: LogLevel, text: String },
@@ -108,7 +119,7 @@ pub enum Happening {
     Resize { width: i32, height: i32, viewport_width: i32, viewport_height: i32 },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
     Log,
@@ -118,7 +129,7 @@ pub enum LogLevel {
     Debug,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mutation {
     Added,
@@ -170,4 +181,5 @@ pub struct Rectangle {
 }
 
 command!(RecentEvents => EventListing, "recent_events", Reads, "Read the pages' recent events");
+command!(EventsDigest => Digest, "events_digest", Reads, "Look for new events");
 command!(RecentActions => ActionListing, "recent_actions", Reads, "Read recent actions");

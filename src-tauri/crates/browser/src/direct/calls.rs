@@ -8,7 +8,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
-    Direct, Outcome, UNSUPPORTED,
+    DETACHED, Direct, Outcome, UNSUPPORTED,
     targets::{Hold, Tab, TargetInfo},
 };
 use crate::cdp::{LinkError, Pending};
@@ -121,7 +121,7 @@ impl Direct {
 
     fn detach(&self, tab: TabId) -> impl Future<Output = Outcome<Value>> + use<> {
         let sessions = self.state.lock().targets.release(tab);
-        self.abandon(&sessions, "Detached while handling command.");
+        self.abandon(&sessions, DETACHED);
         let detached = sessions.first().map(|own| self.browser("Target.detachFromTarget", json!({"sessionId": own})));
         async move {
             match detached {

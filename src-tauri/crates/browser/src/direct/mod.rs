@@ -24,6 +24,7 @@ type Outcome<T = Box<RawValue>> = Result<T, LinkError>;
 
 /// The refusal of a function that only an extension can do.
 pub(crate) const UNSUPPORTED: &str = "only an extension can do that";
+const DETACHED: &str = "Detached while handling command.";
 
 /// What `chrome.debugger` keeps from a tab too. These reach the whole browser, or the disk.
 const BEYOND_THE_TAB: [&str; 8] = [
@@ -97,7 +98,7 @@ impl Direct {
         // The queue is dropped first, so a command is either refused by it or among those cleared.
         let _close = CloseOnDrop(self, relay);
         let receive = |message: &[u8]| match serde_json::from_slice(message) {
-            Ok(message) => self.receive(relay, message).into_iter().for_each(&mut on_notice),
+            Ok(message) => self.receive(relay, message, &mut on_notice),
             Err(cause) => tracing::debug!("a message from the browser was skipped: {:?}", cause.classify()),
         };
         channel.carry(queued, receive).await;
@@ -195,27 +196,25 @@ impl Direct {
         Box::pin(async { outcome.await.unwrap_or(Err(LinkError::Closed)) })
     }
 
-    fn receive(&self, relay: &Relay, message: Incoming<'_>) -> Option<Notice> {
+    fn receive(&self, relay: &Relay, message: Incoming<'_>, on_notice: impl FnMut(Notice)) {
         if let Some(id) = message.id {
-            let (_, done) = self.state.lock().awaited.remove(&id)?;
+            let Some((_, done)) = self.state.lock().awaited.remove(&id) else { return };
             let _ = done.send(match message.error {
                 Some(error) => Err(LinkError::Refused(error.get().into())),
                 None => Ok(message.result.unwrap_or(RawValue::NULL).to_owned()),
             });
-            return None;
+            return;
         }
-        let (method, params) = (message.method?, message.params.unwrap_or(RawValue::NULL));
+        let (method, params) = (message.method.unwrap_or_default(), message.params.unwrap_or(RawValue::NULL));
         let Some(session) = message.session_id else {
             let (news, ended) = self.state.lock().targets.apply(method, params);
             self.changed.send_replace(());
-            let notice = news.into_iter().filter_map(|event| relay.on_event(event)).last();
-            self.abandon(&ended, "Detached while handling command.");
-            return notice;
+            news.into_iter().filter_map(|event| relay.on_event(event)).for_each(on_notice);
+            return self.abandon(&ended, DETACHED);
         };
-        let (tab, is_child, ended) = self.state.lock().targets.follow(session, method, params)?;
+        let Some((tab, is_child, ended)) = self.state.lock().targets.follow(session, method, params) else { return };
         relay.tell(tab, Event::Cdp { session: is_child.then_some(session), method, params });
         self.abandon(&ended, targets::NO_SESSION);
-        None
     }
 
     /// Fails the commands of sessions that have ended.

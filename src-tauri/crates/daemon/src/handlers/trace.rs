@@ -1,8 +1,13 @@
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::LazyLock,
+};
+
 use sctl_api::{
     Code, Result, catalogue,
     ops::trace::{
-        ActionListing, CallListing, ConfirmAction, Confirmed, EventListing, KEPT, ListCalls, PastCall, RecentActions,
-        RecentEvents,
+        ActionListing, CallListing, ConfirmAction, Confirmed, Digest, EventListing, EventsDigest, KEPT, ListCalls,
+        PastCall, RecentActions, RecentEvents,
     },
     state::{AuditQuery, AuditRow},
 };
@@ -17,7 +22,13 @@ const MOST_READS: usize = 10;
 const LINE_LENGTH: usize = 150;
 
 pub fn handlers() -> Vec<Handler> {
-    vec![handler::<ListCalls>(), handler::<ConfirmAction>(), handler::<RecentEvents>(), handler::<RecentActions>()]
+    vec![
+        handler::<ListCalls>(),
+        handler::<ConfirmAction>(),
+        handler::<RecentEvents>(),
+        handler::<EventsDigest>(),
+        handler::<RecentActions>(),
+    ]
 }
 
 impl Run for ListCalls {
@@ -73,6 +84,15 @@ impl Run for RecentEvents {
         events.sort_by_key(|event| event.timestamp);
         events.drain(..events.len().saturating_sub(KEPT));
         Ok(EventListing { events })
+    }
+}
+
+impl Run for EventsDigest {
+    async fn run(&self, job: &Job<'_>) -> Result<Digest> {
+        /// Keyed, so that no guess at the events can be checked against it.
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        let EventListing { events } = RecentEvents {}.run(job).await?;
+        Ok(Digest { digest: (!events.is_empty()).then(|| HASHER.hash_one(&events)) })
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use sctl_api::{
     Code, Error, Operation, Result,
-    ops::{browsers::Status, trace::RecentEvents},
+    ops::{browsers::Status, trace::EventsDigest},
     state::{AuditQuery, AuditRow},
     text,
 };
@@ -104,7 +104,7 @@ impl<'a> Record<'a> {
         row.decision = refusal.map(Into::into).or(row.decision);
         // Looking at the log, for new events or at whether sctl runs would otherwise fill the log.
         if error.is_some()
-            || ![AuditQuery::SPEC.name, Status::SPEC.name, RecentEvents::SPEC.name].contains(&row.operation.as_str())
+            || ![AuditQuery::SPEC.name, Status::SPEC.name, EventsDigest::SPEC.name].contains(&row.operation.as_str())
         {
             self.hub.store.record(row).await;
         }
