@@ -24,6 +24,7 @@ pub enum Page {
     Browsers,
     Pair,
     Clients,
+    Endpoints,
     Permissions,
     Logins,
     Settings,
