@@ -31,6 +31,10 @@ pub struct Exchange<'a> {
 impl<'a> Exchange<'a> {
     /// One, unless the operation merges.
     pub fn all(job: &'a Job<'a>) -> Result<Vec<Self>> {
+        if job.hub().desk.is_standalone() {
+            return Err(Code::Unsupported
+                .error("ScriptCat connects to the sctl app or `sctl serve`; use sctl without --standalone"));
+        }
         let cats = job.hub().scriptcats.select(job.request.common.scriptcat.as_deref(), job.request.merges())?;
         if let [cat] = &cats[..] {
             job.record.note(|row| row.browser = Some(cat.paired.name.clone()));
