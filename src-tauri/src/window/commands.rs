@@ -2,6 +2,7 @@
 
 use sctl_api::{
     Millis, Result, ToolSet,
+    ops::endpoint::EndpointUrls,
     state::{AuditFacets, AuditQuery, AuditRow, ExportFormat},
 };
 use sctl_clients::{Check, ClientStatus};
@@ -10,7 +11,7 @@ use tauri::{
     ipc::{Channel, Invoke},
 };
 
-use super::{Page, session::Update};
+use super::{Page, flows, session::Update};
 use crate::{
     action::{Action, SETUP_DONE},
     app::App,
@@ -25,8 +26,14 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         audit_facets,
         audit_chart,
         export_audit,
+        flows::flows,
+        flows::recent_steps,
+        flows::save_flow,
+        flows::run_flow,
+        flows::export_flow,
         clients,
         configuration,
+        endpoint_urls,
         super::logins::logins,
         super::logins::login_username,
         super::logins::save_login,
@@ -83,6 +90,11 @@ async fn clients(app: State<'_, App>) -> Result<Vec<ClientStatus>> {
 #[tauri::command]
 async fn configuration(app: State<'_, App>, tools: Vec<ToolSet>) -> Result<String> {
     app.with_clients(|clients| Ok(clients.configuration(&tools)))
+}
+
+#[tauri::command]
+async fn endpoint_urls(app: State<'_, App>, browser_id: String) -> Result<EndpointUrls> {
+    app.console.endpoint_urls(&browser_id).await
 }
 
 #[tauri::command]

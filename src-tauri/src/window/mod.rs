@@ -4,6 +4,7 @@ mod assets;
 #[cfg(test)]
 mod bindings;
 pub mod commands;
+mod flows;
 mod logins;
 mod session;
 
@@ -24,6 +25,8 @@ pub enum Page {
     Browsers,
     Pair,
     Clients,
+    Endpoints,
+    Flows,
     Permissions,
     Logins,
     Settings,

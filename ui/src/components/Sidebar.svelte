@@ -10,8 +10,10 @@ const { overview, status }: { overview: Overview; status: Status } = $props();
 
 const pages = [
   ["activity", "Activity"],
+  ["flows", "Flows"],
   ["browsers", "Browsers"],
   ["clients", "Clients"],
+  ["endpoints", "Endpoints"],
   ["permissions", "Permissions"],
   ["logins", "Logins"],
   ["settings", "Settings"],

@@ -31,9 +31,12 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "Exit status: 0 success; 1 denied by the person; 2 expired, detached or interrupted; 3 \
-anything else.\nNot working? Run `sctl doctor`.";
+anything else. compile and run give 1 for every failure.\nNot working? Run `sctl doctor`.";
 
 fn main() -> ExitCode {
-    let Arguments { command, global, output } = sctl_mcp::parse_arguments();
+    let Arguments { command, global, output } = Arguments::try_parse().unwrap_or_else(|error| {
+        commands::replay::exit_on_misuse::<Arguments>(&error);
+        sctl_mcp::parse_arguments()
+    });
     command.run(&global, output).map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -23,6 +23,7 @@ use crate::{
     pairing::PairingDesk,
     presence::Presence,
     refs::Refs,
+    replay::Replay,
     scriptcat::ScriptCats,
     security::SecurityLog,
     settings::{RETENTION_DAYS, Settings},
@@ -55,9 +56,11 @@ pub struct Hub {
     pub lifecycle: Lifecycle,
     pub presence: Presence,
     pub refs: Arc<Refs>,
+    pub replay: Replay,
     pub security: SecurityLog,
     pub undos: Undos,
     pub journal: crate::flows::Journal,
+    pub flow_runs: crate::flows::Runs,
     pub vault: Vault,
 }
 

@@ -166,8 +166,8 @@ impl Question {
                     id,
                     title: format!("“{client}” needs you on {}", text::printable(site)),
                     body: format!(
-                        "Its tab is now in front, in the browser {browser}. No agent can read it until you press Done. \
-                         The client’s name is not verified."
+                        "Its tab is now in front, in the browser {browser}. No agent can read it while this question is \
+                         open. Press Done when you have finished. The client’s name is not verified."
                     ),
                     quoted: vec![text::printable(&message.split_whitespace().collect::<Vec<_>>().join(" "))],
                     uninstall: None,
@@ -190,6 +190,7 @@ impl Question {
                 };
             }
         };
+        let place = if browser.is_empty() { String::new() } else { format!("in the browser {browser}, ") };
         let mut quoted: Vec<_> = lines.iter().take(MAX_QUOTED_LINES).map(|line| shorten(line)).collect();
         if lines.len() > MAX_QUOTED_LINES {
             quoted.push(format!("… and {} more", lines.len() - MAX_QUOTED_LINES));
@@ -197,7 +198,7 @@ impl Question {
         Prompt {
             id,
             title: format!("Let “{client}” {}?", text::printable(&self.topic.request())),
-            body: format!("This is in the browser {browser}, from a client whose name is not verified. {meaning}"),
+            body: format!("This is {place}from a client whose name is not verified. {meaning}"),
             quoted,
             uninstall: self.topic.uninstalls().map(Into::into),
             choices: self.topic.choices(),

@@ -15,7 +15,7 @@ pub use claim::{Claim, Owner};
 pub use endpoint::{EndpointActivity, EndpointScript, EndpointTab, EndpointView};
 pub use logins::{ImportPreview, ImportRow, Login, LoginDraft};
 pub use marks::{MarkedTab, Marker, MarkerKind};
-pub use overview::{BrowserInfo, BrowserView, ClientView, KeyStorage, Offer, Overview, Pairing, WorkedTab};
+pub use overview::{BrowserInfo, BrowserView, ClientView, HeldTab, KeyStorage, Offer, Overview, Pairing, WorkedTab};
 pub use permissions::{Grant, Policy, Privilege, Rule, RuleKind};
 pub use prompt::{Answer, Choices, Prompt};
 pub use scriptcat::{ScriptCatInfo, ScriptCatView};

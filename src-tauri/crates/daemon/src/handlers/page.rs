@@ -35,6 +35,8 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     let browser = job.browser()?;
     let (tab, _temporary) = take_tab(job).await?;
     let _hold = job.tab.and_then(Target::id).is_none().then(|| job.hold(tab)).transpose()?;
+    // A watch that began before a hand-over comes here for each look.
+    job.hub().handoffs.check(browser, tab)?;
     if browser.tabs.lock().last_used_by.insert(tab, job.client().into()).is_none_or(|last| last != job.client()) {
         job.hub().changes.announce();
     }
@@ -52,6 +54,7 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     };
 
     done.opened.map(|opened| job.own(opened)).transpose()?;
+    done.played.into_iter().for_each(|(action, page)| job.hub().replay.note(job.client(), action, &page));
     if let Some(trace) = done.trace {
         let summary = done.summary.clone().unwrap_or_else(|| job.request.intent());
         job.hub().journal.note(job.client(), &browser.id, tab, summary, trace);

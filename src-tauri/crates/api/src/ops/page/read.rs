@@ -76,11 +76,34 @@ pub struct Reading {
     /// With `detail: full`, as are the fields below: what changed since this client's last snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,
+    /// The same by ref: `{added, removed, changed}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
     /// Pixels of the image per CSS pixel.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
+    /// In the first snapshot after the person has moved or resized a managed browser's window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_state: Option<PageState>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PageState {
+    pub layout: WindowLayout,
+    pub resized: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WindowLayout {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+    pub viewport_width: i32,
+    pub viewport_height: i32,
 }
 
 /// In CSS pixels.

@@ -53,10 +53,6 @@ impl Chrome {
         self.profile.path()
     }
 
-    pub fn downloads(&self) -> PathBuf {
-        self.profile().join("Downloads")
-    }
-
     /// Nothing in the profile is kept, so Chrome is not given the time to save it.
     pub async fn end(mut self) {
         self.tether.cut().await;
