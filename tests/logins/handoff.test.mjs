@@ -23,6 +23,7 @@ test("nothing is read or recorded until the person is done, and a retry waits on
   assert.equal((await watching).code, "BLOCKED");
   const asked = await approvalWindow(s.browser);
   await asked.shows(/“test-client” needs you on done\.test.*Solve the <b>puzzle<\/b>/s);
+  assert.doesNotMatch(await asked.text(), /script has run/);
   assert.equal(await inWorker(s.browser, `chrome.tabs.get(${tabId}).then((tab) => tab.active)`), true);
 
   const page = await s.browser.cdp.attach(({ url }) => url.includes("done.test"));
@@ -78,8 +79,9 @@ test("another question goes first, and closing the tab ends the hand-over", asyn
   const other = await open("careful.test");
   await s.daemon.json("rules", "ask", "careful.test");
   const tabId = await open("closed.test");
+  await s.call("page_eval", { expression: "1" });
   const handing = s.fails("page_handoff", { tabId, message });
-  await approvalWindow(s.browser);
+  await (await approvalWindow(s.browser)).shows(/script has run in this page/);
   const clicking = s.call("page_click", { tabId: other, selector: "input" });
   const asked = await until(async () => {
     const window = await approvalWindow(s.browser);

@@ -7,13 +7,20 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { run, temporaryDirectory } from "../support/stack.mjs";
 
-export const ACCOUNT = { username: "ann-4711@mail.test", password: 'c0rrect, "horse" <9>', key: "GEZD GNBV GY3T QOJQ" };
+/** So long that a busy machine does not outlast a code. */
+const PERIOD = 3600;
+
+export const ACCOUNT = {
+  username: "ann-4711@mail.test",
+  password: 'c0rrect, "horse" <9>',
+  key: `otpauth://totp/Shop?secret=GEZDGNBVGY3TQOJQ&period=${PERIOD}`,
+};
 
 /** The codes that a server takes: this step's and the last one's. */
 function codes() {
   return [0, 1].map((back) => {
     const step = Buffer.alloc(8);
-    step.writeBigUInt64BE(BigInt(Math.floor(Date.now() / 30_000) - back));
+    step.writeBigUInt64BE(BigInt(Math.floor(Date.now() / 1000 / PERIOD) - back));
     const mac = createHmac("sha1", "1234567890").update(step).digest();
     return `${(mac.readUInt32BE(mac[19] & 15) & 0x7fffffff) % 1e6}`.padStart(6, "0");
   });

@@ -17,7 +17,7 @@ use tokio::sync::SetOnce;
 
 use crate::{Console, hub::Hub};
 
-/// The daemon's own housekeeping is answered within a few of these.
+/// Commands that belong to no call are the daemon's own housekeeping, and are waited for in steps of this.
 const SETTLING: Duration = Duration::from_millis(50);
 const TRIAL_TIME: Duration = Duration::from_secs(20);
 
@@ -96,7 +96,7 @@ impl Hub {
 
     /// Refuses new work from now on, unless there is work.
     pub async fn retire(&self) -> Result<()> {
-        for _ in 0..20 {
+        for _ in 0..100 {
             if self.cdp_pending() == 0 || !self.busy_with().is_empty() {
                 break;
             }

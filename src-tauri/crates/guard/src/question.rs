@@ -48,6 +48,8 @@ pub enum Topic {
         tab: TabId,
         site: String,
         message: String,
+        /// An agent's script has run in the page.
+        scripted: bool,
     },
     /// The daemon runs under the open policy, and this browser was paired under the guarded one.
     Loosen,
@@ -161,13 +163,17 @@ impl Question {
                 );
                 (&worded, &[])
             }
-            Topic::Handoff { site, message, .. } => {
+            Topic::Handoff { site, message, scripted, .. } => {
+                let warning = match scripted {
+                    true => " An agent’s script has run in this page and could see what you type: reload it first.",
+                    false => "",
+                };
                 return Prompt {
                     id,
                     title: format!("“{client}” needs you on {}", text::printable(site)),
                     body: format!(
                         "Its tab is now in front, in the browser {browser}. No agent can read it while this question is \
-                         open. Press Done when you have finished. The client’s name is not verified."
+                         open. Press Done when you have finished. The client’s name is not verified.{warning}"
                     ),
                     quoted: vec![text::printable(&message.split_whitespace().collect::<Vec<_>>().join(" "))],
                     uninstall: None,

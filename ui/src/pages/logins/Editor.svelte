@@ -3,14 +3,14 @@ import { untrack } from "svelte";
 import { backend } from "../../backend.ts";
 import type { Login } from "../../bindings.ts";
 import { announce, attempt } from "../../session.svelte.ts";
-import { siteOf } from "./sites.ts";
+import { sitesOf } from "./sites.ts";
 
 const { login, username, done }: { login?: Login; username: string; done: () => void } = $props();
 
 const form = $state(
   untrack(() => ({
     label: login?.label ?? "",
-    sites: login?.origins.map(siteOf).join(", ") ?? "",
+    sites: login ? sitesOf(login) : "",
     username,
     password: "",
     totp: "",

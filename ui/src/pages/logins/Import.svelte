@@ -5,7 +5,7 @@ import type { ImportPreview } from "../../bindings.ts";
 import Section from "../../components/Section.svelte";
 import { count, sentence } from "../../format.ts";
 import { announce, attempt } from "../../session.svelte.ts";
-import { siteOf } from "./sites.ts";
+import { sitesOf } from "./sites.ts";
 
 const { preview, done }: { preview: ImportPreview; done: () => void } = $props();
 
@@ -49,7 +49,7 @@ async function store(): Promise<void> {
         <div class="grow">
           <strong class="clip">{row.label}</strong>
           <span class="clip muted"
-            >{row.origins.map(siteOf).join(", ")} · <bdi>{row.username || "No username"}</bdi></span
+            >{sitesOf(row)} · <bdi>{row.username || "No username"}</bdi></span
           >
           {#each [row.doubt, row.caveat] as remark, place (place)}
             {#if remark}

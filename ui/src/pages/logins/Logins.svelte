@@ -7,7 +7,7 @@ import Page from "../../components/Page.svelte";
 import { attempt, confirm } from "../../session.svelte.ts";
 import Editor from "./Editor.svelte";
 import Import from "./Import.svelte";
-import { siteOf } from "./sites.ts";
+import { sitesOf } from "./sites.ts";
 
 const SEARCH_FROM = 8;
 
@@ -80,11 +80,10 @@ refresh();
     {/if}
     <ul class="card">
       {#each shown as login (login.id)}
-        {@const sites = login.origins.map(siteOf).join(", ")}
         <li class="item">
           <div class="grow">
             <strong class="clip" title={login.label}>{login.label}</strong>
-            <span class="clip muted" title={sites}>{sites}</span>
+            <span class="clip muted" title={sitesOf(login)}>{sitesOf(login)}</span>
           </div>
           {#if !login.hasPassword}
             <span class="pill">No password</span>

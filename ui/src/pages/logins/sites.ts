@@ -1,4 +1,4 @@
-/** An origin as people write it, and as the form takes it back. */
-export function siteOf(origin: string): string {
-  return origin.replace(/^https:\/\//, "");
+/** Origins as people write them, and as the form takes them back. */
+export function sitesOf({ origins }: { origins: string[] }): string {
+  return origins.map((origin) => origin.replace(/^https:\/\//, "")).join(", ");
 }

@@ -7,7 +7,7 @@ use sctl_api::{
     ops::vault::Secret,
     state::{ImportPreview, Login, LoginDraft},
 };
-use sctl_store::logins::{Export, Secrets, rules};
+use sctl_store::logins::{Export, Secrets, has_keychain, rules};
 
 use crate::{Console, hub::Hub};
 
@@ -16,7 +16,7 @@ static EDITING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 impl Console {
     pub async fn has_keychain(&self) -> bool {
-        self.0.has_keychain().await
+        has_keychain().await
     }
 
     pub async fn logins(&self) -> Result<Vec<Login>> {

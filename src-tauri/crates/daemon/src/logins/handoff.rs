@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use sctl_api::{Code, Result, TabId};
 use sctl_browser::tabs;
 use sctl_guard::{Place, Question, Topic, Want};
+use sctl_store::Note;
 use sctl_wire::control::FromDaemon;
 use tokio::sync::{mpsc, watch};
 
@@ -81,13 +82,18 @@ pub async fn wait(job: &Job<'_>, tab: TabId, message: &str) -> Result<()> {
     let all = tabs::list(&browser.relay, None).await?;
     let url = all.iter().find(|info| info.tab_id == tab).map(|info| info.url.as_str()).unwrap_or_default();
     let newest_tab = all.iter().map(|info| info.tab_id).max().unwrap_or(tab);
+    let scripted = match browser.engine.document(tab) {
+        Some(document) => job.hub().store.notes(Note::Scripted).await?.contains(&(browser.id.clone(), document)),
+        None => false,
+    };
     let key = (browser.id.clone(), tab);
     let mut outcome = {
         let mut known = handoffs.0.lock();
         match known.get(&key).filter(|handoff| handoff.is_under_way() || handoff.message == message) {
             Some(handoff) => handoff.outcome.clone(),
             None => {
-                let topic = Topic::Handoff { tab, site: Place::of_url(url).site().into(), message: message.into() };
+                let topic =
+                    Topic::Handoff { tab, site: Place::of_url(url).site().into(), message: message.into(), scripted };
                 let outcome = begin(job, tab, topic)?;
                 known.insert(key, Handoff { message: message.into(), outcome: outcome.clone(), newest_tab });
                 outcome

@@ -8,25 +8,21 @@ use std::time::Duration;
 use sctl_api::{
     Code, Result, TabId,
     ops::vault::{Field, Secret},
-    state::{KeyStorage, Login},
+    state::Login,
     text,
 };
 use sctl_browser::tabs;
 use sctl_guard::LoginUse;
-use sctl_store::logins::{Safe, Totp, no_keychain, rules};
+use sctl_store::logins::{Safe, Totp, has_keychain, no_keychain, rules};
 
 use crate::{clock, hub::Hub, pipeline::CallGate, settings::INSTALLATION};
 
 /// A code with less time left would be stale before the agent has submitted it.
-const FRESH_FOR: u64 = 3;
+const FRESH_FOR: u64 = 4;
 
 impl Hub {
     fn safe(&self, login_id: &str) -> Safe {
         Safe::of(&self.settings.get::<String>(INSTALLATION).unwrap_or_default(), login_id)
-    }
-
-    pub async fn has_keychain(&self) -> bool {
-        self.keys.storage().await == KeyStorage::Keychain
     }
 }
 
@@ -40,7 +36,7 @@ pub async fn offered(gate: &CallGate, tab: TabId) -> Result<(String, Vec<Login>)
     let origin = url::Url::parse(&url).map_or_else(|_| "null".into(), |url| url.origin().ascii_serialization());
     let mut logins = hub.store.logins().await?;
     logins.retain(|login| login.origins.contains(&origin));
-    if logins.is_empty() && !hub.has_keychain().await {
+    if logins.is_empty() && !has_keychain().await {
         return Err(no_keychain());
     }
     Ok((origin, logins))

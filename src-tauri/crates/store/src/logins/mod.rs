@@ -97,6 +97,10 @@ impl Safe {
     }
 }
 
+pub async fn has_keychain() -> bool {
+    off_thread(UNLOCK_TIME, keychain::is_available).await == Some(true)
+}
+
 pub fn no_keychain() -> Error {
     Code::Unsupported.error(
         "no keychain is running on this system, and sctl keeps logins nowhere else. Start one, such as GNOME Keyring",

@@ -28,14 +28,13 @@ fn each_export_gives_the_same_login_however_it_was_saved() {
         ),
     ];
     for (export, has_totp) in exports {
-        let separated = |separator| export.replace(',', separator).replace(&format!("p{separator}"), "p,");
-        let headed = |text: String| text.replace("login_totp,", "login_totp");
+        let separated = |separator| export.replace(',', separator).replace(&format!(" p{separator}"), " p,");
         let saved = [
             export.clone(),
             format!("\u{feff}{}\r\n\r\n,,,,\r\n", export.replace('\n', "\r\n")),
             export.replace('\n', "\r"),
-            headed(separated(";").replace("Shop,", "Shop;")),
-            headed(separated("\t").replace("Shop,", "Shop\t")),
+            separated(";"),
+            separated("\t"),
         ];
         for text in saved {
             let (row, secrets) = only_row(&text);
@@ -96,7 +95,8 @@ proptest! {
         writer.write_record([&label, "https://a.test", "u", &password, &note]).unwrap();
         let (row, secrets) = only_row(&String::from_utf8(writer.into_inner().unwrap()).unwrap());
         prop_assert_eq!((row.problem, secrets.password), (None, password));
-        prop_assert!(rules::label(&format!("{} 5000", row.label)).is_ok());
+        let numbered = format!("{} 5000", row.label);
+        prop_assert!(rules::label(&numbered).is_ok());
     }
 
     #[test]
