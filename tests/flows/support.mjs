@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { temporaryDirectory } from "../support/processes.mjs";
+import { managedEnv } from "../desk/support.mjs";
+import { binary, run, temporaryDirectory } from "../support/processes.mjs";
 
 /** Logs the `id` of whatever is clicked or gets input. */
 export const LOGGER = `<script>
@@ -14,3 +15,10 @@ export function flowFile(content, name = "flow.json", folder = temporaryDirector
   writeFileSync(path, isFlow ? JSON.stringify({ version: 1, name: "demo", ...content }, null, 2) : content);
   return path;
 }
+
+/** Runs `sctl` as CI does: with no daemon and no display. */
+export function sctl(args, { env, dataDir = temporaryDirectory("data"), cwd } = {}) {
+  return run(binary("sctl"), [...args, "--data-dir", dataDir], { env: managedEnv(env), cwd });
+}
+
+export const jsonLines = (text) => text.trim().split("\n").map(JSON.parse);

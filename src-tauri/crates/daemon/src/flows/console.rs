@@ -1,15 +1,17 @@
 //! The person's own controls for flows.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
+use parking_lot::Mutex;
 use sctl_api::{
     Call, Error, Interface, Operation, Result,
-    ops::flow::{FlowRun, FlowsSave, RecentStep, RunFlow, SavedFlow},
+    ops::flow::{FlowsSave, RecentStep, RunFlow, SavedFlow},
 };
 use sctl_flow::{Flow, vars::Vars};
 use sctl_store::Flows;
 use sctl_wire::control::{Agent, Visitor};
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     Console,
@@ -17,8 +19,11 @@ use crate::{
     settings::WATCH_MODE,
 };
 
-/// No client can take this label.
-const PERSON: &str = "you";
+/// The client that the window's runs are made as.
+const LABEL: &str = "sctl-app";
+
+/// What stops the last run of each flow that the person has started.
+pub type Runs = Mutex<HashMap<String, CancellationToken>>;
 
 impl Console {
     pub async fn recent_steps(&self) -> Result<Vec<RecentStep>> {
@@ -49,20 +54,28 @@ impl Console {
     }
 
     /// Runs it as any client's call would be: a flow's file can be edited by whatever has a shell.
-    pub async fn run_flow(&self, name: &str, browser: &str, vars: Vars) -> Result<FlowRun> {
+    /// Tells whether it ran to its end, rather than being stopped.
+    pub async fn run_flow(&self, name: &str, browser: &str, vars: Vars) -> Result<bool> {
         // A connection of this kind gets a tab of its own, rather than the one that the person is looking at.
         let visitor = Visitor {
             interface: Interface::Mcp,
-            session: "sctl-app".into(),
-            client: PERSON.into(),
+            session: LABEL.into(),
+            client: LABEL.into(),
             agent: Agent::default(),
             reached_at: Default::default(),
         };
         let (outbox, _unheard) = tokio::sync::mpsc::unbounded_channel();
         let origin = Origin { visitor: &visitor, current: Vec::new(), id: 0, outbox: &outbox };
         let arguments = json!({"flow": name, "vars": vars, "browser": browser, "activate": true});
-        let call = Call { operation: RunFlow::SPEC.name.into(), arguments, client: PERSON.into() };
-        pipeline::call(&self.0, origin, call).await?.output()
+        let call = Call { operation: RunFlow::SPEC.name.into(), arguments, client: LABEL.into() };
+        let stop = CancellationToken::new();
+        self.0.flow_runs.lock().insert(name.into(), stop.clone()).inspect(CancellationToken::cancel);
+        Ok(stop.run_until_cancelled(pipeline::call(&self.0, origin, call)).await.transpose()?.is_some())
+    }
+
+    pub async fn stop_flow(&self, name: &str) -> Result<()> {
+        self.0.flow_runs.lock().remove(name).inspect(CancellationToken::cancel);
+        Ok(())
     }
 
     pub async fn set_watch_mode(&self, on: bool) -> Result<()> {
