@@ -74,18 +74,17 @@ function edit(field: HTMLInputElement): void {
     </form>
   {/if}
   {#each browser.tabs as { tabId, title, site, client } (tabId)}
-    {@const holder = browser.held.find((held) => held.tabId === tabId)}
     <div class="item">
       <span class="pill">Tab</span>
       <div class="grow">
         <span class="clip" {title}>{title || "Untitled"}</span>
         <p class="muted clip">
           <bdi>{site ?? "No site"}</bdi>
-          {#if holder}
-            · held by <bdi>{holder.label}</bdi> (<bdi>{holder.owner}</bdi>)
+          {#each browser.held.filter((held) => held.tabId === tabId) as { label, owner } (owner)}
+            · held by <bdi>{label}</bdi> (<bdi>{owner}</bdi>)
           {:else}
             · used by <bdi>{client}</bdi>
-          {/if}
+          {/each}
         </p>
       </div>
       <button

@@ -48,9 +48,7 @@ async function store(): Promise<void> {
         <input type="checkbox" aria-label="{row.label}, line {row.line}" bind:checked={ticks[index]}>
         <div class="grow">
           <strong class="clip">{row.label}</strong>
-          <span class="clip muted"
-            >{sitesOf(row)} · <bdi>{row.username || "No username"}</bdi></span
-          >
+          <span class="clip muted">{sitesOf(row)} · <bdi>{row.username || "No username"}</bdi></span>
           {#each [row.doubt, row.caveat] as remark, place (place)}
             {#if remark}
               <p class="remark">{sentence(remark)}</p>
