@@ -31,7 +31,7 @@ export type News =
   | { kind: "tabChanged"; tabId: number; url: string; title: string }
   | { kind: "tabSpawned"; tabId: number; openerTabId: number; url: string }
   | { kind: "tabGone"; tabId: number }
-  | { kind: "frameLoaded"; tabId: number; url: string }
+  | { kind: "frameLoaded"; tabId: number; url: string; fromHistory: boolean }
   | { kind: "downloadBegan"; id: number; url: string }
   | { kind: "downloadEnded"; id: number; firstUrl: string; path?: string; bytes: number };
 

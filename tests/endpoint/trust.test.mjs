@@ -141,6 +141,17 @@ test("the person's tab goes to such a site without the script, also where a serv
   assertNoSecret(client);
 });
 
+test("a tab that goes back to a page that embeds such a site is taken from the script", async (t) => {
+  const tabId = await personOpens(s, s.site.page(`<iframe src="${bank}"></iframe>`));
+  const url = s.site.page("", { host: "b.test" });
+  await personGoes(s, tabId, url);
+  await untilAt(s, tabId, url);
+  const client = await connect(s, t);
+  const page = await client.attach((await targetAt(client, url)).targetId);
+  page.evaluate("history.back()").catch(() => {});
+  await detached(client, page);
+});
+
 test("a new rule takes a site from a connected script, and the rules of all who hold the URLs bind it", async (t) => {
   const client = await connect(s, t);
   const page = await client.open(s.site.page("", { host: "later.test" }));

@@ -19,7 +19,9 @@ export function reportWhileLent(debuggees: Debuggees, tell: (message: Message) =
   chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId, url }) =>
     report({ kind: "tabSpawned", tabId, openerTabId: sourceTabId, url }),
   );
-  chrome.webNavigation.onCommitted.addListener(({ tabId, url }) => report({ kind: "frameLoaded", tabId, url }));
+  chrome.webNavigation.onCommitted.addListener(({ tabId, url, transitionQualifiers }) =>
+    report({ kind: "frameLoaded", tabId, url, fromHistory: transitionQualifiers.includes("forward_back") }),
+  );
   chrome.downloads.onCreated.addListener(({ id, finalUrl }) => report({ kind: "downloadBegan", id, url: finalUrl }));
   chrome.downloads.onChanged.addListener(async ({ id, state }) => {
     if (!debuggees.lent || !state || state.current === "in_progress") return;

@@ -105,19 +105,24 @@ impl State {
     }
 
     /// After the rules have changed.
-    pub fn vet_again(&mut self) {
+    pub fn vet_all(&mut self) {
         for id in self.tabs.keys().copied().collect::<Vec<_>>() {
-            if !self.reaches(&self.tabs[&id].place) {
-                self.withdraw(id);
-            } else if let Some(lasts) = self.hold_mut(id).map(|hold| hold.lasts.token().clone()) {
+            if self.reaches(&self.tabs[&id].place) {
                 self.raise_fences(id);
-                self.spawn(|bridge| async move {
-                    if let Some(Err(_)) = lasts.run_until_cancelled(bridge.vet(id)).await {
-                        bridge.lock().withdraw(id);
-                    }
-                });
+                self.vet_again(id);
+            } else {
+                self.withdraw(id);
             }
         }
+    }
+
+    pub fn vet_again(&mut self, id: TabId) {
+        let Some(lasts) = self.hold_mut(id).map(|hold| hold.lasts.token().clone()) else { return };
+        self.spawn(|bridge| async move {
+            if let Some(Err(_)) = lasts.run_until_cancelled(bridge.vet(id)).await {
+                bridge.lock().withdraw(id);
+            }
+        });
     }
 
     pub fn keep_rendering(&mut self, id: TabId) {

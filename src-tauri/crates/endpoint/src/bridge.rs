@@ -116,7 +116,7 @@ impl Bridge {
         if rules.rules != state.rules.rules {
             state.rules = rules;
             state.shunned.clear();
-            state.vet_again();
+            state.vet_all();
             state.spawn(|bridge| async move { drop(bridge.scan().await) });
         }
     }

@@ -54,28 +54,30 @@ impl State {
     /// An event that must be looked at and cannot be read is not passed on.
     fn on_event(&mut self, tab: TabId, child: Option<&str>, method: &str, params: &RawValue) -> serde_json::Result<()> {
         let text = params.get();
-        let passes = match method {
-            "Target.attachedToTarget" => return Ok(self.on_child(tab, child, serde_json::from_str(text)?, params)),
-            "Target.detachedFromTarget" => {
-                return Ok(self.end_session(&serde_json::from_str::<Child>(text)?.session_id));
-            }
+        match method {
+            "Target.attachedToTarget" => self.on_child(tab, child, serde_json::from_str(text)?, params),
+            "Target.detachedFromTarget" => self.end_session(&serde_json::from_str::<Child>(text)?.session_id),
             "Fetch.requestPaused" | "Fetch.authRequired" => {
-                return Ok(self.on_paused(tab, child, method, serde_json::from_str(text)?, params));
+                self.on_paused(tab, child, method, serde_json::from_str(text)?, params);
             }
+            _ if self.has_rules() && (method.starts_with("Network.") || method == "Page.frameStartedNavigating") => {
+                self.screen_traffic(tab, child, method, params)?;
+            }
+            _ if self.passes(tab, method, text)? => self.broadcast(tab, child, method, params),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn passes(&mut self, tab: TabId, method: &str, params: &str) -> serde_json::Result<bool> {
+        Ok(match method {
             "Page.screencastFrame" | "Page.screencastVisibilityChanged" => {
                 self.hold_mut(tab).is_some_and(|hold| hold.screencast == Screencast::Clients)
             }
-            "Page.downloadWillBegin" => self.on_download_begun(tab, serde_json::from_str(text)?),
-            "Page.downloadProgress" => self.on_download_progress(serde_json::from_str(text)?),
-            _ if self.has_rules() && (method.starts_with("Network.") || method == "Page.frameStartedNavigating") => {
-                return self.screen_traffic(tab, child, method, params);
-            }
+            "Page.downloadWillBegin" => self.on_download_begun(tab, serde_json::from_str(params)?),
+            "Page.downloadProgress" => self.on_download_progress(serde_json::from_str(params)?),
             _ => true,
-        };
-        if passes {
-            self.broadcast(tab, child, method, params);
-        }
-        Ok(())
+        })
     }
 
     fn on_child(&mut self, tab: TabId, above: Option<&str>, child: Child, params: &RawValue) {

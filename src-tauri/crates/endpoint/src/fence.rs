@@ -171,7 +171,8 @@ impl State {
             "Network.requestWillBeSentExtraInfo" | "Network.responseReceivedExtraInfo" => {
                 let mut params = serde_json::from_str(params.get())?;
                 self.filter().redact(method, &mut params);
-                return Ok(self.broadcast(tab, child, method, &raw(&params)));
+                self.broadcast(tab, child, method, &raw(&params));
+                return Ok(());
             }
             _ => {}
         }

@@ -75,7 +75,9 @@ impl State {
                 self.declined.remove(&tab_id);
             }
             // The fence stops such a document before it loads. This is for one that came by a way around it.
-            News::FrameLoaded { tab_id, url } if self.forbids(&url) => self.withdraw(tab_id),
+            News::FrameLoaded { tab_id, url, .. } if self.forbids(&url) => self.withdraw(tab_id),
+            // A page from the back/forward cache brings its frames along unannounced.
+            News::FrameLoaded { tab_id, from_history: true, .. } if self.has_rules() => self.vet_again(tab_id),
             News::FrameLoaded { .. } => {}
             News::DownloadBegan { id, url } => self.downloads.note_id(id, url),
             News::DownloadEnded(ended) => self.on_download_ended(ended),

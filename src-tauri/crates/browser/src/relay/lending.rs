@@ -20,7 +20,7 @@ pub enum News {
     TabChanged { tab_id: TabId, url: String, title: String },
     TabSpawned { tab_id: TabId, opener_tab_id: TabId, url: String },
     TabGone { tab_id: TabId },
-    FrameLoaded { tab_id: TabId, url: String },
+    FrameLoaded { tab_id: TabId, url: String, from_history: bool },
     DownloadBegan { id: u32, url: String },
     DownloadEnded(DownloadEnd),
 }
