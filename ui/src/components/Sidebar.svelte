@@ -10,6 +10,7 @@ const { overview, status }: { overview: Overview; status: Status } = $props();
 
 const pages = [
   ["activity", "Activity"],
+  ["flows", "Flows"],
   ["browsers", "Browsers"],
   ["clients", "Clients"],
   ["endpoints", "Endpoints"],

@@ -60,6 +60,7 @@ pub struct Hub {
     pub security: SecurityLog,
     pub undos: Undos,
     pub journal: crate::flows::Journal,
+    pub flow_runs: crate::flows::Runs,
     pub vault: Vault,
 }
 

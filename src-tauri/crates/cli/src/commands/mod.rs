@@ -9,10 +9,12 @@ mod connect;
 mod data;
 mod debug;
 mod doctor;
+mod flows;
 mod mcp;
 mod on_tab;
 mod page;
 mod program;
+pub mod replay;
 mod rules;
 mod scriptcats;
 mod scripts;
@@ -89,6 +91,12 @@ pub enum Command {
     Scriptcats(scriptcats::ScriptCats),
     #[command(flatten)]
     Userscripts(scripts::Command),
+    /// Check flow files, without opening a browser
+    Compile(replay::Compile),
+    /// Replay flows, with no daemon, client or model
+    Run(replay::Run),
+    /// Save an agent's recent steps as a flow, and list, export and delete saved flows
+    Flows(flows::Flows),
     /// List rules and grants, and limit what agents may do on a site
     Rules(rules::Rules),
     /// Fill in a secret for a credential broker, which writes one JSON request to stdin
@@ -139,6 +147,9 @@ impl Command {
             Self::Release(release) => release.run(&session()?),
             Self::Scriptcats(scriptcats) => scriptcats.run(&session()?),
             Self::Userscripts(command) => command.run(&session()?),
+            Self::Compile(compile) => compile.run(global, format),
+            Self::Run(run) => run.run(global, format),
+            Self::Flows(flows) => flows.run(&session()?),
             Self::Rules(rules) => rules.run(&session()?),
             Self::Vault(vault) => vault.run(global),
             Self::Pause => rules::pause(&session()?),

@@ -7,7 +7,7 @@ use sctl_api::{
     ops::{flow::Action, page::Label, trace::Rectangle},
     text,
 };
-use sctl_flow::outline::{Element, Outline};
+use sctl_flow::outline::{Element, Naming, Outline};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
@@ -37,6 +37,8 @@ pub(crate) struct Aiming {
     /// The target's ref, and its box if it is in the main frame.
     pub(super) spot: Option<(u64, Option<Rectangle>)>,
     pub(super) scene: Option<(u64, Scene)>,
+    /// The target's label, if it has been found already.
+    pub(super) naming: Option<Naming>,
 }
 
 /// What it takes to give the target a label.
