@@ -210,6 +210,9 @@ test("no file of the data directory is opened, embedded, uploaded or written", a
   symlinkSync(token, link);
   writeFileSync(start, `<input type="file">`);
   const client = await connect(s, t);
+  const theirs = `${pathToFileURL(start)}?theirs`;
+  await personOpens(s, theirs);
+  await assert.rejects(client.attach((await targetAt(client, theirs)).targetId), /tab of your own/);
   const page = await client.open(pathToFileURL(start).href);
   await plant(client, page);
   const { objectId } = (await page.send("Runtime.evaluate", { expression: "document.querySelector('input')" })).result;

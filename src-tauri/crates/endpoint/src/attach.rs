@@ -58,6 +58,12 @@ pub enum Screencast {
     Clients,
 }
 
+struct Findings {
+    info: TargetInfo,
+    /// The page is a local file, or was made by one.
+    reads_files: bool,
+}
+
 impl State {
     pub fn hold_mut(&mut self, tab: TabId) -> Option<&mut Hold> {
         self.tabs.get_mut(&tab)?.hold.as_mut()
@@ -169,22 +175,30 @@ impl State {
 
 impl Bridge {
     async fn take(&self, id: TabId, attached: Pending) -> Outcome<TargetInfo> {
-        let vetted = self.vet(id);
-        match tokio::join!(attached, vetted) {
+        let Findings { info, reads_files } = match tokio::join!(attached, self.vet(id)) {
             (Err(LinkError::Refused(reason)), _) if reason.contains(cdp::FOREIGN_FRAME) => {
                 // Such as a password manager's menu.
                 drop(self.relay().evict_foreign_frames(id).await);
                 let attached = self.lock().attach(id);
                 attached.await?;
-                self.vet(id).await
+                self.vet(id).await?
             }
-            (attached, vetted) => attached.map_err(Fault::from).and(vetted),
+            (attached, vetted) => attached.map_err(Fault::from).and(vetted)?,
+        };
+        // A document that was there before the fence loads files past it.
+        if reads_files {
+            if !self.lock().own.contains(&id) {
+                return Err(Fault::failed("the person opened this local file; open it in a tab of your own"));
+            }
+            self.ask::<Value>(id, None, "Page.reload", json!({})).await?;
+            self.vet(id).await?;
         }
+        Ok(info)
     }
 
     /// Looks at the tab's documents, and at those that it can go back to: a page from the back/forward cache makes no
     /// request, so the fence would not stop it.
-    async fn vet(&self, id: TabId) -> Outcome<TargetInfo> {
+    async fn vet(&self, id: TabId) -> Outcome<Findings> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Described {
@@ -214,8 +228,10 @@ impl Bridge {
             relay.chrome::<Vec<Document>>("webNavigation.getAllFrames", json!([{"tabId": id}])),
         );
         let (info, key, state) = (described?.target_info, key.unwrap_or_default(), self.lock());
+        let origin = key["storageKey"].as_str();
+        let reads_files = [&info.url[..]].into_iter().chain(origin).any(|url| url.starts_with("file:"));
         // All files share one origin.
-        let origin = key["storageKey"].as_str().filter(|key| !key.starts_with("file:"));
+        let origin = origin.filter(|origin| !origin.starts_with("file:"));
         let mut documents = history?.entries.into_iter().chain(frames?).filter(|document| !document.error_occurred);
         if documents.any(|document| state.forbids(&document.url))
             || [&info.url[..]].into_iter().chain(origin).any(|url| !state.reaches(&Place::of_url(url)))
@@ -224,7 +240,7 @@ impl Bridge {
                 "the tab shows, embeds or can go back to a page that is out of this client's reach",
             ));
         }
-        Ok(info)
+        Ok(Findings { info, reads_files })
     }
 
     /// Sends a command of our own. One that Chrome refuses between two documents is sent again in the second.

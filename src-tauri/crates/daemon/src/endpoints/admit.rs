@@ -15,6 +15,7 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
         return Err(sctl_guard::paused());
     }
     hub.lifecycle.admit()?;
+    hub.vault.check_cdp(&browser.id)?;
     hub.handoffs.check_browser(&browser.id)?;
     Ok(())
 }
