@@ -250,7 +250,9 @@ test("explain", async () => {
 test("a full snapshot tells what differs by ref, and an element that was replaced by its like is the same", async () => {
   await s.show("<input id=f aria-label=Q><button id=a>Same</button><br><button id=b>Old</button>");
   const diff = async () => (await s.call("page_snapshot", { detail: "full" })).diff;
-  assert.deepEqual(await diff(), { added: [], removed: [], changed: [] });
+  const { diff: first, pageState, url, layout } = await s.call("page_snapshot", { detail: "full" });
+  assert.deepEqual(first, { added: [], removed: [], changed: [] });
+  assert.deepEqual([pageState.url, pageState.layout.viewportWidth], [url, layout.viewportWidth]);
   const [field, old] = [await s.ref("Q"), await s.ref("Old")];
   await s.value(`f.value = '"x"'; a.outerHTML = a.outerHTML; b.outerHTML = "<a href=#>New</a>"`);
   assert.deepEqual(await diff(), {

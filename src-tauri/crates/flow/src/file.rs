@@ -53,6 +53,9 @@ impl std::fmt::Display for FileError {
     }
 }
 
+/// A message, the key that it is about, and the index if that is `steps`.
+type Flaw = (String, &'static str, Option<usize>);
+
 impl Flow {
     /// Takes UTF-8, or UTF-16 with a byte order mark, and allows comments and trailing commas.
     pub fn load(bytes: &[u8]) -> Result<(Self, Vec<Warning>), FileError> {
@@ -76,8 +79,7 @@ impl Flow {
             .map_err(|(message, key, index)| fail(&message, &message, offset_of(&tree, key, index)))
     }
 
-    /// An error comes with the key that it is about, and the index if that is `steps`.
-    fn read(file: &Value) -> Result<(Self, Vec<Warning>), (String, &'static str, Option<usize>)> {
+    fn read(file: &Value) -> Result<(Self, Vec<Warning>), Flaw> {
         let at = |key: &'static str, message: &str| (message.to_owned(), key, None);
         let fields = file.as_object().ok_or_else(|| at("", "flow file must be an object"))?;
         if file["version"].as_f64() != Some(1.0) {

@@ -28,6 +28,8 @@ pub struct Desk {
 /// What sets a managed browser apart from a paired one.
 pub struct Managed {
     pub headed: bool,
+    /// sctl launched it, so none of its tabs is anybody else's.
+    pub launched: bool,
     /// Where nobody can be asked, the folder whose files may be used.
     pub free_folder: Option<PathBuf>,
 }

@@ -26,7 +26,11 @@ impl Running {
         let browser = ManagedBrowser::start(launch).await?;
         let free_folder = hub.desk.is_standalone().then(|| std::fs::canonicalize(".").ok()).flatten();
         // Some AI clients start their servers in the root folder.
-        let managed = Managed { headed: launch.headed, free_folder: free_folder.filter(|f| f.parent().is_some()) };
+        let managed = Managed {
+            headed: launch.headed,
+            launched: launch.cdp_url.is_none(),
+            free_folder: free_folder.filter(|f| f.parent().is_some()),
+        };
         let online = Arc::new(Online::new(hub, sctl_wire::random_hex::<16>(), browser.relay.clone(), Some(managed)));
         hub.browsers.add_managed(&online, &browser.product);
         let mut record = Record::new(online.id.clone(), &browser, launch.headed, clock::now_rfc3339());

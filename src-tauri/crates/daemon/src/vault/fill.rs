@@ -39,6 +39,7 @@ async fn prepare(errand: &Errand, custody: &Custody, fill: &VaultFill) -> Result
     // Lifting the taint will erase the tab's history.
     let is_dedicated = survey.history_entries == 1
         || vault.is_tainted(key.0, key.1)
+        || errand.browser.managed.as_ref().is_some_and(|managed| managed.launched)
         || errand.browser.tabs.lock().opened_by.contains_key(&errand.tab);
     if !is_dedicated && !errand.is_noted(Note::Created, &survey.target_id).await? {
         return Err(Reason::TabNotDedicated.into());

@@ -68,7 +68,12 @@ impl Outline {
         let unique = places.into_iter().filter(|(name, (first, last, count))| {
             // A picture and its caption, or a label and its field, are one place.
             let together = last - first <= 2 * count && !(*first..*last).contains(&row);
-            together && is_telling(name) && name.len() <= LONGEST_LANDMARK && census.of(name).all <= *count
+            // A namesake would only say which of them comes first.
+            together
+                && *name != self.nodes[row].name
+                && is_telling(name)
+                && name.len() <= LONGEST_LANDMARK
+                && census.of(name).all <= *count
         });
         let mut found: Vec<_> = unique.map(|(_, (first, ..))| first).filter(|first| *first != row).collect();
         found.sort_by_cached_key(|index| {

@@ -6,6 +6,7 @@ use sctl_api::{
     Error, FrameUse,
     ops::page::read::{Detail, PageSnapshot, PageState, Reading},
 };
+use serde_json::json;
 
 use super::{
     diff, finish,
@@ -67,7 +68,12 @@ pub async fn run(turn: &Turn, arguments: &PageSnapshot) -> Result<Done> {
         diff::summarize(&diff::compare(&last, &whole), &|document, id| printer.reference(document, id))
     });
     let unfinished = piece.next.map(|_| view.clone());
-    let page_state = turn.tab.state.lock().window.take_change().map(|layout| PageState { layout, resized: true });
+    let resized = turn.tab.state.lock().window.take_change();
+    let window = if full && resized.is_none() { Some(main.call("windowLayout", json!([])).await?) } else { resized };
+    let page_state = window.map(|layout| {
+        let (url, title) = (main.location().url, turn.tab.state.lock().title.clone());
+        PageState { url, title, layout, resized: resized.is_some() }
+    });
     let mut done =
         finish(turn, &main, piece, Reading { changes, diff: delta, layout, scale, page_state, ..Reading::default() })?;
     done.reply.image = image;

@@ -84,14 +84,17 @@ pub struct Reading {
     /// Pixels of the image per CSS pixel.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
-    /// In the first snapshot after the person has moved or resized a managed browser's window.
+    /// Also in the first snapshot after the person has moved or resized a managed browser's window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page_state: Option<PageState>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PageState {
+    pub url: String,
+    pub title: String,
     pub layout: WindowLayout,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub resized: bool,
 }
 
