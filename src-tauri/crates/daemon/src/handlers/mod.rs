@@ -4,6 +4,7 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod endpoint;
 mod page;
 mod protected;
 mod tabs;
@@ -38,6 +39,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        endpoint::handlers(),
         page::handlers(),
         protected::handlers(),
         tabs::handlers(),
