@@ -6,11 +6,11 @@ use sctl_guard::{Asker, Verdict, Want};
 use crate::{hub::Hub, online::Online};
 
 /// Both creating an endpoint and connecting to one pass here. A connecting client already counts as connected.
-pub fn admit(hub: &Hub, _browser: &Online) -> Result<()> {
+pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
     if hub.trust.is_paused() {
         return Err(sctl_guard::paused());
     }
-    Ok(())
+    hub.vault.check_cdp(&browser.id)
 }
 
 /// Whether `cdp_endpoint` would run for this client without a question.

@@ -115,6 +115,7 @@ fn interpret(code: Code, kind: Kind) -> Result<Reason, Reason> {
         Code::NoBrowserConnected | Code::BrowserOffline | Code::BrowserNotFound | Code::BrowserAmbiguous => {
             Ok(Reason::BrowserUnavailable)
         }
+        Code::EndpointConnected => Ok(Reason::CaptureOrActionActive),
         Code::NotFound => Ok(Reason::TabNotFound),
         Code::Claimed => Ok(Reason::TabNotOwned),
         Code::TabTainted => Ok(Reason::TabTainted),
