@@ -7,6 +7,7 @@ pub mod debug;
 pub mod endpoint;
 pub mod flow;
 pub mod page;
+pub mod scripts;
 pub mod tabs;
 pub mod trust;
 pub mod vault;

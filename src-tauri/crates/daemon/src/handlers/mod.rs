@@ -7,6 +7,7 @@ mod debug;
 mod endpoint;
 mod page;
 mod protected;
+mod scripts;
 mod tabs;
 mod trust;
 
@@ -41,6 +42,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         debug::handlers(),
         endpoint::handlers(),
         page::handlers(),
+        scripts::handlers(),
         protected::handlers(),
         tabs::handlers(),
         trust::handlers(),
