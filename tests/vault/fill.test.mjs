@@ -138,11 +138,13 @@ test("a document that a caller has scripted is refused until it is reloaded", as
     await reload();
   }
 
-  await s.call("cdp_send", { method: "Page.addScriptToEvaluateOnNewDocument", params: { source: "lurks = true" } });
-  await reload();
-  assert.deepEqual(await fill(), failed("document_scripted"));
-  assert.deepEqual(await fill(), failed("document_scripted"));
-  await reload();
+  for (const detaches of [true, false]) {
+    await s.call("cdp_send", { method: "Page.addScriptToEvaluateOnNewDocument", params: { source: "lurks = true" } });
+    await reload();
+    if (detaches) await s.call("page_detach");
+    assert.deepEqual(await fill(), failed("document_scripted"));
+    await reload();
+  }
   assert.deepEqual(await fill(), FILLED);
   assert.equal(await s.peek(tab, "typeof lurks"), "undefined");
 });

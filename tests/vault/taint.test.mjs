@@ -162,7 +162,7 @@ test("the taint stays while the document does, or while the next one spells out 
 });
 
 test("a tab that a tainted one opens is tainted with it", async (t) => {
-  await tainted(t, `<button onclick="open('').document.write('<p>' + pass.value.replace('<', '&lt;'))">Open</button>`);
+  await tainted(t, `<button onclick="window.open('').document.write('<p>' + pass.value.replace('<', '&lt;'))">Open</button>`);
   const { newTabId: tabId } = await s.call("page_click", { selector: "button" });
   t.after(() => s.call("tabs_close", { tabIds: [tabId] }));
   assert.ok(await isTainted({ tabId }));

@@ -138,6 +138,9 @@ impl Listener for Tab {
             Event::Cdp { session, method, params } => {
                 debug::observe(self, session, method, params);
                 let followup = self.state.lock().apply(session, method, params);
+                if followup == Followup::Moved && self.state.lock().rigged {
+                    crate::vault::note_script(self);
+                }
                 match followup {
                     Followup::Ignore => return,
                     Followup::Wake => {}
