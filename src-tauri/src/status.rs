@@ -1,4 +1,4 @@
-use sctl_api::state::Overview;
+use sctl_api::state::{MarkedTab, Overview};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -17,7 +17,10 @@ impl Status {
     pub fn of(overview: &Overview) -> Self {
         if overview.paused {
             Self::Paused
-        } else if !overview.prompts.is_empty() || overview.scriptcats.iter().any(|cat| !cat.waiting.is_empty()) {
+        } else if overview.marked_tabs.iter().any(MarkedTab::blocks_all)
+            || !overview.prompts.is_empty()
+            || overview.scriptcats.iter().any(|cat| !cat.waiting.is_empty())
+        {
             Self::Waiting
         } else if !overview.browsers.iter().any(|browser| browser.info.online)
             && !overview.scriptcats.iter().any(|cat| cat.info.online)

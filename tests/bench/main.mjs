@@ -7,6 +7,7 @@ import { chart } from "./chart.mjs";
 import * as domains from "./domains.mjs";
 import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
+import * as redaction from "./redaction.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
 import { servers as pageServers } from "./servers.mjs";
@@ -16,6 +17,7 @@ const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
   { id: "domains", ...domains },
   { id: "flood", ...flood },
+  { id: "redaction", ...redaction },
 ];
 
 const ids = (items) => items.map(({ id }) => id).join(", ");

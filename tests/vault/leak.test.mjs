@@ -88,7 +88,7 @@ async function search(t, enter) {
     await readResources();
   }
   const listed = (await s.client.mcp.listTools()).tools.map(({ name }) => name);
-  assert.deepEqual(listed.filter((name) => !called.has(name)), []);
+  for (const name of listed.filter((name) => !called.has(name))) found.add(`${name}, which has no sample call`);
 
   const control = await connectControl(s.daemon);
   const audit = async () => look("audit", await control.call("audit", { limit: 1000 }));

@@ -161,6 +161,14 @@ test("the taint stays while the document does, or while the next one spells out 
   await lifted(tab);
 });
 
+test("the taint follows a tab that the browser discards", async (t) => {
+  const { tabId: former } = await tainted(t);
+  await s.call("page_detach");
+  const { id: tabId } = await inWorker(s.browser, `chrome.tabs.discard(${former})`);
+  t.after(() => s.call("tabs_close", { tabIds: [tabId] }).catch(() => {}));
+  await until(() => isTainted({ tabId }));
+});
+
 test("a tab that a tainted one opens is tainted with it", async (t) => {
   await tainted(t, `<button onclick="window.open('').document.write('<p>' + pass.value.replace('<', '&lt;'))">Open</button>`);
   const { newTabId: tabId } = await s.call("page_click", { selector: "button" });

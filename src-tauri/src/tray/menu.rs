@@ -1,7 +1,7 @@
 //! The tray's menu as plain data.
 
 use sctl_api::{
-    state::{BrowserView, ScriptCatView},
+    state::{BrowserView, MarkedTab, ScriptCatView},
     text,
 };
 
@@ -30,6 +30,10 @@ pub fn items(AppState { overview, start_at_login, .. }: &AppState) -> Vec<Item> 
     let clients = overview.clients.iter().map(|client| text::label(&client.label, NAME_LIMIT));
     if !overview.prompts.is_empty() {
         items.extend(section("Waiting for you", questions.collect(), &Action::ShowPrompt));
+    }
+    let stuck: Vec<_> = overview.marked_tabs.iter().filter(|tab| tab.needs_recovery).map(stuck_tab).collect();
+    if !stuck.is_empty() {
+        items.extend(section("Sign-in tabs to close", stuck, &show(Some(Page::Browsers))));
     }
     let heading = if overview.browsers.is_empty() { "No browser is paired" } else { "Browsers" };
     items.extend(section(heading, overview.browsers.iter().map(browser).collect(), &show(Some(Page::Browsers))));
@@ -62,6 +66,14 @@ fn section(heading: &str, mut lines: Vec<String>, action: &Action) -> Vec<Item> 
     }
     let lines = lines.into_iter().map(|line| Item::Command(line, action.clone()));
     [Item::Separator, Item::Heading(heading.into())].into_iter().chain(lines).collect()
+}
+
+fn stuck_tab(tab: &MarkedTab) -> String {
+    let site = text::label(
+        tab.marker.origins.first().map_or("", |origin| origin.trim_start_matches("https://")),
+        QUESTION_LIMIT,
+    );
+    format!("{site}: {}", if tab.blocks_all() { "blocks all agents" } else { "shut to agents" })
 }
 
 fn browser(browser: &BrowserView) -> String {

@@ -85,7 +85,10 @@ impl Ledger {
             Some(Mark { held: None, .. }) => Err(taint::stale(tab.1)),
             Some(_) if !taint::is_safe(request) => Err(taint::tainted(tab.1)),
             None if !self.marks.is_empty() && taint::is_scripting(request) => {
-                self.tainted_kin(tab).map_or(Ok(()), |other| Err(taint::related(tab.1, other)))
+                let kin = self.kin(tab);
+                let mut marked = self.marks.iter().map(|mark| &mark.marker).filter(|marker| marker.browser == tab.0);
+                let reached = marked.find(|marker| kin.contains(&marker.tab_id) || taint::is_browser_wide(request));
+                reached.map_or(Ok(()), |marker| Err(taint::related(tab.1, marker.tab_id)))
             }
             _ => Ok(()),
         }
@@ -98,10 +101,6 @@ impl Ledger {
             |tab| std::iter::successors(Some(tab), |tab| openers.get(tab).copied()).take(openers.len() + 1).last();
         let own = root(tab);
         openers.keys().copied().filter(|other| root(*other) == own).chain(own).filter(|other| *other != tab).collect()
-    }
-
-    fn tainted_kin(&self, tab: TabKey<'_>) -> Option<TabId> {
-        self.kin(tab).into_iter().find(|other| self.mark(MarkerKind::Taint, (tab.0, *other)).is_some())
     }
 
     /// Takes up markers that were stored before a restart.
@@ -157,13 +156,16 @@ impl Ledger {
         let Mark { marker, held } = self.take(kind, tab)?;
         let mut passwords = held.unwrap_or_default().values;
         passwords.retain(|(field, _)| *field == Field::Password);
-        add_new(&mut self.residue, passwords.clone());
+        self.residue.extend(passwords.clone());
         self.rebuild();
         Some((marker, passwords))
     }
 
     pub fn wipe(&mut self, passwords: &Values) {
-        self.residue.retain(|password| !passwords.contains(password));
+        // One each: an earlier sign-in with the same password may have left traces.
+        for password in passwords {
+            self.residue.extract_if(.., |kept| kept == password).next();
+        }
         self.rebuild();
     }
 

@@ -2,6 +2,7 @@
 
 use sctl_api::{
     Code, Error, Request, TabId,
+    ops::debug::CdpSend,
     ops::page::{
         Chord, Modifier, PagePress,
         read::{Detail, PageSnapshot},
@@ -57,13 +58,17 @@ pub fn is_scripting(request: &Request) -> bool {
     SCRIPTING.contains(&request.spec.name)
 }
 
+/// Raw CDP that is sent to one tab and can reach any.
+pub fn is_browser_wide(request: &Request) -> bool {
+    let domain = request.get::<CdpSend>().and_then(|command| command.method.split('.').next());
+    matches!(domain, Some("Target" | "Browser" | "Tracing"))
+}
+
 /// On any platform.
 fn copies(key: &str) -> bool {
     [false, true].into_iter().filter_map(|mac| Chord::parse(key, mac).ok()).any(|chord| match chord.key.code.as_str() {
-        "KeyC" | "KeyX" | "Insert" => chord.holds(Modifier::Control) || chord.holds(Modifier::Meta),
+        "KeyC" | "KeyX" | "Insert" | "Numpad0" => chord.holds(Modifier::Control) || chord.holds(Modifier::Meta),
         "Delete" | "NumpadDecimal" => chord.holds(Modifier::Shift),
-        "Numpad0" => chord.holds(Modifier::Control),
-        "Copy" | "Cut" => true,
         _ => false,
     })
 }
@@ -77,7 +82,7 @@ pub fn tainted(tab: TabId) -> Error {
 
 pub fn related(tab: TabId, tainted: TabId) -> Error {
     Code::TabTainted.error(format!(
-        "a script in tab {tab} could reach tab {tainted}, into which a secret was filled. Finish signing in there, or \
+        "this call on tab {tab} could reach tab {tainted}, into which a secret was filled. Finish signing in there, or \
          close it"
     ))
 }

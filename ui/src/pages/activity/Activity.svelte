@@ -6,6 +6,7 @@ import Empty from "../../components/Empty.svelte";
 import Page from "../../components/Page.svelte";
 import { count } from "../../format.ts";
 import { announce, attempt, perform, session } from "../../session.svelte.ts";
+import MarkedTab from "../browsers/MarkedTab.svelte";
 import Chart from "./Chart.svelte";
 import Details from "./Details.svelte";
 import Filters from "./Filters.svelte";
@@ -14,6 +15,7 @@ import Rows from "./Rows.svelte";
 import Waiting from "./Waiting.svelte";
 
 const { overview }: { overview: Overview } = $props();
+const stuck = $derived(overview.markedTabs.findLast((tab) => tab.needsRecovery));
 
 const log = new Log();
 let filter = $state.raw<AuditQuery>({});
@@ -70,6 +72,8 @@ function closeDetails(): void {
   {/snippet}
   {#if overview.prompts[0]}
     <Waiting prompt={overview.prompts[0]} />
+  {:else if stuck}
+    <MarkedTab tab={stuck} />
   {:else}
     <Chart />
   {/if}

@@ -5,6 +5,7 @@ import Icon from "../../components/Icon.svelte";
 import Page from "../../components/Page.svelte";
 import { session } from "../../session.svelte.ts";
 import Browser from "./Browser.svelte";
+import MarkedTab from "./MarkedTab.svelte";
 import ScriptCat from "./ScriptCat.svelte";
 
 const { overview }: { overview: Overview } = $props();
@@ -19,6 +20,9 @@ const anyPaired = $derived(overview.browsers.length + overview.scriptcats.length
 {/snippet}
 
 <Page title="Browsers" lead="Where agents can work." actions={anyPaired ? pair : undefined}>
+  {#each overview.markedTabs as tab (`${tab.marker.kind} ${tab.marker.browser} ${tab.marker.tabId}`)}
+    <MarkedTab {tab} />
+  {/each}
   {#each overview.browsers as browser (browser.info.id)}
     <Browser {browser} policy={overview.policy} />
   {/each}

@@ -39,3 +39,10 @@ pub struct MarkedTab {
     /// Only closing the tab and recovery help: a form's entry could not be verified, or a restart lost the values.
     pub needs_recovery: bool,
 }
+
+impl MarkedTab {
+    /// No agent can work until the person has closed it.
+    pub fn blocks_all(&self) -> bool {
+        self.needs_recovery && self.marker.kind == MarkerKind::Gate
+    }
+}

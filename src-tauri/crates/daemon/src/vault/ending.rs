@@ -17,6 +17,9 @@ const CLOSING_BLUR_MS: Millis = 1_500;
 /// For a tab that stays open.
 pub(super) async fn lift(hub: &Arc<Hub>, browser: &Arc<Online>, kind: MarkerKind, tab: TabId) {
     browser.engine.forget_secrets(tab).await;
+    if hub.trust.is_paused() {
+        browser.engine.detach(tab).await;
+    }
     end(hub, browser, kind, tab).await;
 }
 

@@ -62,7 +62,11 @@ impl Errand {
 
     pub fn check_no_capture(&self) -> Result<(), Reason> {
         let capturing = self.hub().browsers.online().iter().any(|browser| browser.engine.is_capturing());
-        if capturing || !self.hub().endpoints.connected().is_empty() { Err(Reason::CaptureOrActionActive) } else { Ok(()) }
+        if capturing || !self.hub().endpoints.connected().is_empty() {
+            Err(Reason::CaptureOrActionActive)
+        } else {
+            Ok(())
+        }
     }
 
     /// A caller's script could lie in wait for the value: in this document, or in a tab that holds a window of it.

@@ -73,12 +73,12 @@ impl Engine {
         let tab = self.tab(tab);
         let forget = async {
             tab.attached().await?;
+            let sessions: Vec<_> = tab.state.lock().children.iter().cloned().map(Some).chain([None]).collect();
+            join_all(sessions.iter().map(|session| flush(&tab, session.as_deref()))).await;
             let frames: Vec<_> = tab.state.lock().frames.keys().cloned().collect();
             for frame in join_all(frames.iter().map(|id| Frame::open(&tab, id))).await.into_iter().flatten() {
                 drop(frame.call_unredacted::<IgnoredAny>("setWary", json!([false])));
             }
-            let sessions: Vec<_> = tab.state.lock().children.iter().cloned().map(Some).chain([None]).collect();
-            join_all(sessions.iter().map(|session| flush(&tab, session.as_deref()))).await;
             Result::<()>::Ok(())
         };
         drop(tokio::time::timeout(aftermath::APPEARS_WITHIN, forget).await);
