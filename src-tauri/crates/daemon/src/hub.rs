@@ -16,6 +16,7 @@ use crate::{
     browsers::Browsers,
     claims::ClaimDesk,
     clock,
+    desk::Desk,
     endpoints::Endpoints,
     pairing::PairingDesk,
     presence::Presence,
@@ -42,6 +43,7 @@ pub struct Hub {
     pub person: Option<Arc<dyn Person>>,
     pub changes: Changes,
     pub browsers: Browsers,
+    pub desk: Desk,
     pub endpoints: Endpoints,
     pub scriptcats: ScriptCats,
     pub pairing: PairingDesk,
@@ -51,6 +53,7 @@ pub struct Hub {
     pub refs: Arc<Refs>,
     pub security: SecurityLog,
     pub undos: Undos,
+    pub journal: crate::flows::Journal,
     pub vault: Vault,
 }
 

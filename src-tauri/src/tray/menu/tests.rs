@@ -29,6 +29,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
 
 fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
     let info = BrowserInfo {
+        managed: None,
         id: name.into(),
         name: name.into(),
         online,
@@ -37,7 +38,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         extension_version: None,
         connected_at: None,
     };
-    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None };
+    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None, holder: None };
     BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
 }
 

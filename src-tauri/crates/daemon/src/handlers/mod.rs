@@ -4,7 +4,9 @@ mod browsers;
 mod claims;
 mod data;
 mod debug;
+mod desk;
 mod endpoint;
+mod flow;
 mod page;
 mod protected;
 mod scripts;
@@ -40,7 +42,9 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
         claims::handlers(),
         data::handlers(),
         debug::handlers(),
+        desk::handlers(),
         endpoint::handlers(),
+        flow::handlers(),
         page::handlers(),
         scripts::handlers(),
         protected::handlers(),
