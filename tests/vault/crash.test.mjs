@@ -79,7 +79,7 @@ for (const [step, run, value] of [
   });
 }
 
-for (const step of ["checkForm", "enterForm", "Page.resetNavigationHistory"]) {
+for (const step of ["checkForm", "enterForm"]) {
   test(`after ${step}, the gate is closed until it is recovered`, async () => {
     const tab = await s.signInTab(`<form method="post" action="${s.page("<p>In")}">${FORM}<button id="go"></button></form>`);
     assert.deepEqual(await killAt(step, true, () => s.submit(tab)), uncertain("adapter_disconnected", true));

@@ -16,6 +16,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::data::entries(),
         ops::debug::entries(),
         ops::desk::entries(),
+        ops::logins::entries(),
+        ops::lifecycle::entries(),
         ops::endpoint::entries(),
         ops::scripts::entries(),
         ops::trust::entries(),

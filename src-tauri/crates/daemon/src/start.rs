@@ -151,6 +151,8 @@ pub(crate) async fn load(
         pairing: PairingDesk::new(data_dir.clone(), address.clone(), changes.clone()),
         trust: Trust::load(state.clone(), settings.clone(), changes.clone(), policy).await?,
         claims: ClaimDesk::load(state.clone(), changes.clone()).await,
+        handoffs: Default::default(),
+        lifecycle: Default::default(),
         presence: Presence::new(changes.clone()),
         refs: Refs::load(settings.clone()).await?,
         scriptcats: Default::default(),

@@ -81,11 +81,13 @@ pub struct Engine {
     options: Options,
     tabs: Arc<Tabs>,
     queues: Arc<Mutex<HashMap<TabId, Weak<Queue>>>>,
+    /// For tabs that the person has worked in, until when.
+    private_until: Arc<Mutex<HashMap<TabId, f64>>>,
 }
 
 impl Engine {
     pub fn new(link: Arc<dyn Link>, options: Options) -> Self {
-        Self { link, options, tabs: Arc::default(), queues: Arc::default() }
+        Self { link, options, tabs: Arc::default(), queues: Arc::default(), private_until: Arc::default() }
     }
 
     /// Runs any page tool but `page_detach`, after the tab's earlier calls. Dropping the future stops it.
@@ -131,6 +133,14 @@ impl Engine {
         let attached = matches!(tab.state.lock().status, Status::Attaching | Status::Live);
         tab.release(fault::detached("sctl was told to let go of it")).await;
         attached
+    }
+
+    /// Lets go of a tab after its earlier calls, and never records what its console said until now.
+    pub async fn leave_alone(&self, tab: TabId) {
+        let queue = self.queue(tab);
+        let _place = queue.lock().await;
+        self.private_until.lock().insert(tab, jiff::Timestamp::now().as_microsecond() as f64 / 1000.0);
+        self.detach(tab).await;
     }
 
     pub async fn detach_all(&self) -> Vec<TabId> {
@@ -195,6 +205,7 @@ impl Engine {
             return tab;
         }
         let tab = Tab::new(id, self.link.clone(), self.options.clone());
+        tab.recorder.lock().private_until = self.private_until.lock().get(&id).copied().unwrap_or_default();
         self.tabs.lock().insert(id, tab.clone());
         tab.begin_attaching();
         tokio::spawn(keep(Arc::downgrade(&tab), Arc::downgrade(&self.tabs)));

@@ -19,7 +19,6 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         clients: vec![],
         prompts: vec![],
         pairing: None,
-        marked_tabs: vec![],
         rules: vec![],
         grants: vec![],
     };
@@ -38,7 +37,7 @@ fn browser(name: &str, online: bool, tabs: u32) -> BrowserView {
         extension_version: None,
         connected_at: None,
     };
-    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), title: String::new(), site: None, holder: None };
+    let tab = |tab_id| WorkedTab { tab_id, client: "zed".into(), holder: None, title: String::new(), site: None };
     BrowserView { info, policy: Policy::Guarded, tabs: (0..tabs).map(tab).collect() }
 }
 

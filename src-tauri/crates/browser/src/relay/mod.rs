@@ -58,6 +58,8 @@ struct State {
     thens: HashMap<u64, lending::Then>,
     borrower: Option<lending::Borrower>,
     listeners: HashMap<TabId, Arc<dyn Listener>>,
+    /// Dropped when their tab closes.
+    mourners: HashMap<TabId, oneshot::Sender<()>>,
     /// Rises whenever the person's active tab may have changed.
     focus_epoch: u64,
 }
@@ -139,6 +141,17 @@ impl Relay {
         self.queue(&mut self.0.state.lock(), &Command::Show { state });
     }
 
+    /// Ends when the tab closes or the link does. It serves one waiter for each tab.
+    pub fn until_closed(&self, tab: TabId) -> impl Future + use<> {
+        let (mourner, closed) = oneshot::channel();
+        self.0.state.lock().mourners.insert(tab, mourner);
+        closed
+    }
+
+    pub fn unanswered(&self) -> usize {
+        self.0.state.lock().awaited.len()
+    }
+
     /// While this stays the same, so does the person's active tab.
     pub fn focus_epoch(&self) -> u64 {
         self.0.state.lock().focus_epoch
@@ -217,10 +230,13 @@ impl Relay {
                     .for_each(|listener| listener.event(Event::Download { id, url: &url, filename: &filename }));
             }
             BrowserEvent::TabActivated | BrowserEvent::WindowFocused => self.0.state.lock().focus_epoch += 1,
-            BrowserEvent::TabRemoved { tab_id } => return Some(Notice::TabRemoved(tab_id)),
             BrowserEvent::News { news } => {
                 let borrower = self.0.state.lock().borrower.clone();
                 borrower?(news);
+            }
+            BrowserEvent::TabRemoved { tab_id } => {
+                self.0.state.lock().mourners.remove(&tab_id);
+                return Some(Notice::TabRemoved(tab_id));
             }
             BrowserEvent::Answer { prompt_id, answer } => return Some(Notice::Answer { prompt: prompt_id, answer }),
             BrowserEvent::Pause { paused } => return Some(Notice::Pause(paused)),

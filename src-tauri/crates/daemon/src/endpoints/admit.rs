@@ -14,7 +14,9 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
     if hub.trust.is_paused() {
         return Err(sctl_guard::paused());
     }
-    hub.vault.check_cdp(&browser.id)
+    hub.lifecycle.admit()?;
+    hub.handoffs.check_browser(&browser.id)?;
+    Ok(())
 }
 
 /// Whether `cdp_endpoint` would run for this client without a question.

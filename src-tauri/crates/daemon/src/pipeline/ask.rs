@@ -38,7 +38,7 @@ pub fn ask_where(hub: &Hub, online: Option<&Online>, question: &Question) -> Res
                 "For a browser that nobody watches, start `sctl serve --policy open` \
                  and pair a new browser profile with it"
             }
-            Topic::Action { .. } | Topic::Always { .. } => {
+            Topic::Action { .. } | Topic::Always { .. } | Topic::Login(_) | Topic::Handoff { .. } => {
                 "Not even --policy open waives this; use a browser with a window"
             }
         };

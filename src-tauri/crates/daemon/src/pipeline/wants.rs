@@ -2,10 +2,10 @@
 
 use sctl_api::{Code, Location, Need, Request, Result, TabId, ops::tabs::TabInfo};
 use sctl_browser::tabs;
-use sctl_guard::{ClosingTab, Level, Place, Preview, Want};
+use sctl_guard::{ClosingTab, Level, Place, Preview, Verdict, Want};
 
 use super::{CallGate, Target, never};
-use crate::handlers;
+use crate::{handlers, logins};
 
 /// What can be known before the debugger touches the tab.
 pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Target>) -> Result<Vec<Want>> {
@@ -43,6 +43,12 @@ pub async fn before_running(gate: &CallGate, request: &Request, tab: Option<&Tar
                     confirmed: *confirmed,
                     lines: [&lines[..], &preview.lines].concat(),
                 });
+            }
+            Need::Login(label, field) => {
+                // Whoever may not act on the page learns nothing of its logins.
+                if let (Some(tab), Verdict::Run(_)) = (tab.and_then(Target::id), gate.judge(&wants)) {
+                    wants.push(Want::Login(logins::find(gate, tab, label, *field).await?));
+                }
             }
             Need::Always => wants.push(Want::Always(exact_preview(gate, request).await?)),
         }

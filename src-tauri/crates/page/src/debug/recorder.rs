@@ -34,6 +34,8 @@ pub(crate) struct Recorder {
     newest: f64,
     /// What that was when a replay began, as it does for a page that returns from the back/forward cache.
     replayed_until: f64,
+    /// Older messages are from when the person had the tab.
+    pub(crate) private_until: f64,
 }
 
 impl Default for Recorder {
@@ -47,6 +49,7 @@ impl Default for Recorder {
             attached_at: time(Timestamp::now().as_millisecond() as f64),
             newest: 0.0,
             replayed_until: 0.0,
+            private_until: 0.0,
         }
     }
 }
@@ -158,7 +161,10 @@ impl Recorder {
         let outer: Envelope = serde_json::from_str(params).ok()?;
         let inner = outer.entry.as_deref().unwrap_or(&outer);
         let timestamp = outer.timestamp.max(inner.timestamp);
-        if timestamp <= self.replayed_until || inner.source == "worker" || inner.r#type == "endGroup" {
+        if timestamp <= self.replayed_until.max(self.private_until)
+            || inner.source == "worker"
+            || inner.r#type == "endGroup"
+        {
             return None;
         }
         self.newest = self.newest.max(timestamp);
