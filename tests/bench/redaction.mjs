@@ -26,7 +26,11 @@ async function compare() {
   try {
     await stacks.alone.signInTab(PAGE);
     const tab = await stacks.sctl.signInTab(PAGE);
-    for (const entry of [["username", "#user", USERNAME], ["password", "#pass", PASSWORD], ["totp", "#code", CODE]]) {
+    for (const entry of [
+      ["username", "#user", USERNAME],
+      ["password", "#pass", PASSWORD],
+      ["totp", "#code", CODE],
+    ]) {
       assert.deepEqual(await stacks.sctl.fill(tab, ...entry), FILLED);
     }
     const times = { alone: [], sctl: [] };

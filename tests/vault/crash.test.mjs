@@ -75,13 +75,18 @@ for (const [step, run, value] of [
     await assertShut(tab);
     assert.deepEqual(await s.fill(tab, "password", "#pass", PASSWORD), failed("tab_tainted"));
     await recover(tab);
-    assert.deepEqual(await s.fill(await s.signInTab(FORM), "password", "#pass", PASSWORD, once), failed("request_already_used"));
+    assert.deepEqual(
+      await s.fill(await s.signInTab(FORM), "password", "#pass", PASSWORD, once),
+      failed("request_already_used"),
+    );
   });
 }
 
 for (const step of ["checkForm", "enterForm"]) {
   test(`after ${step}, the gate is closed until it is recovered`, async () => {
-    const tab = await s.signInTab(`<form method="post" action="${s.page("<p>In")}">${FORM}<button id="go"></button></form>`);
+    const tab = await s.signInTab(
+      `<form method="post" action="${s.page("<p>In")}">${FORM}<button id="go"></button></form>`,
+    );
     assert.deepEqual(await killAt(step, true, () => s.submit(tab)), uncertain("adapter_disconnected", true));
     assert.equal((await s.fails("tabs_list")).code, "SENSITIVE_PHASE_BLOCKED");
     await recover(tab);

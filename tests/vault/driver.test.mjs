@@ -49,12 +49,16 @@ describe("sctl vault", { concurrency: true }, () => {
       "[]",
       JSON.stringify(field()).repeat(2),
       JSON.stringify(field()).padEnd(32 * 1024 + 1),
-      ...[{ version: 1 }, { version: 3 }, { extra: 1 }, { field: "pin" }, { deadline: undefined }].map((more) => field(more)),
+      ...[{ version: 1 }, { version: 3 }, { extra: 1 }, { field: "pin" }, { deadline: undefined }].map((more) =>
+        field(more),
+      ),
       ...["", "x".repeat(8193), 5, null].map((value) => field({ value })),
       ...["short", "with a space in the id"].map((request_id) => field({ request_id })),
       ...[-1, 200].map((seconds) => field(inSeconds(seconds))),
       ...[{ extra: 1 }, { browser: "" }, { tab_id: "1234567" }, { element: "" }].map((more) => field({}, more)),
-      ...[[], ["http://id.shop.test"], ["https://id.shop.test/"], ["https://a.test", "https://a.test"]].map((origins) => field({}, { origins })),
+      ...[[], ["http://id.shop.test"], ["https://id.shop.test/"], ["https://a.test", "https://a.test"]].map((origins) =>
+        field({}, { origins }),
+      ),
       field({}, { origins: [..."abcdefghi"].map((host) => `https://${host}.test`) }),
       form(inSeconds(400)),
       form({ fields: { totp: "x" } }),

@@ -53,7 +53,13 @@ const decoded = (text) =>
 const letters = plain(PASSWORD);
 const needles = [
   ...Array.from({ length: letters.length - 4 }, (_, at) => letters.slice(at, at + 5)),
-  ...["", "x", "xx"].map((before) => plain(Buffer.from(before + PASSWORD).toString("base64").slice(4, 16))),
+  ...["", "x", "xx"].map((before) =>
+    plain(
+      Buffer.from(before + PASSWORD)
+        .toString("base64")
+        .slice(4, 16),
+    ),
+  ),
 ];
 
 export function leaks(text) {

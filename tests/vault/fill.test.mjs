@@ -97,7 +97,10 @@ test("a request ID works once, and a refusal ahead of the journal leaves it unus
   await s.call("debug_start");
   assert.deepEqual(await s.fill(tab, "totp", "#code", CODE, once), failed("capture_or_action_active"));
   await s.call("debug_stop");
-  assert.deepEqual(await s.fill({ targetId: tab.targetId.slice(0, 16) }, "totp", "#code", CODE, once), failed("tab_not_found"));
+  assert.deepEqual(
+    await s.fill({ targetId: tab.targetId.slice(0, 16) }, "totp", "#code", CODE, once),
+    failed("tab_not_found"),
+  );
   const stranger = { ...once, env: { SCTL_AGENT_ID: "stranger" } };
   assert.deepEqual(await s.fill(tab, "totp", "#code", CODE, stranger), failed("tab_not_owned"));
   assert.deepEqual(await s.fill(tab, "totp", "#none", CODE, once), failed("element_not_found"));

@@ -91,7 +91,12 @@ test("a form that stays is emptied, and only recovery opens the gate, also after
   assert.match(message, /close that tab.*sctl vault --recover/);
 
   assert.deepEqual(await s.recover(tab), failed("target_still_present"));
-  for (const wrong of [{ env: { SCTL_AGENT_ID: "stranger" } }, { origin: "https://a.test" }, { browser: "other" }, { tab_id: "12345678" }]) {
+  for (const wrong of [
+    { env: { SCTL_AGENT_ID: "stranger" } },
+    { origin: "https://a.test" },
+    { browser: "other" },
+    { tab_id: "12345678" },
+  ]) {
     assert.deepEqual(await s.recover(tab, wrong), failed("recovery_mismatch"), JSON.stringify(wrong));
   }
   await recover(tab);

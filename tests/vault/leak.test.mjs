@@ -10,8 +10,6 @@ import { commands, tools } from "../trust/operations.mjs";
 import { ECHO_PAGE, FRAME_PAGE, leakingFiles, leaks } from "./echo.mjs";
 import { FILLED, PASSWORD, startVaultStack } from "./support.mjs";
 
-/** It would wait for a browser to pair. */
-const NEEDS_ANOTHER_BROWSER = ["connect_accept"];
 const destroys = ([, args]) => args.confirm === true || args.action === "windows-close";
 
 /** What the samples leave out, since their page has no secret. */
@@ -23,17 +21,22 @@ const probes = ({ tabId }) => [
   ["page_select", { tabId, selector: "#choice", values: ["none"] }],
   ["page_eval", { tabId, expression: "[...sessionStorage.key1].join('|')" }],
   ["cdp_send", { tabId, method: "Page.getNavigationHistory" }],
+  ["run_flow", { tabId, steps: [{ action: "click", name: "No such button", expectText: "Never" }], timeoutMs: 300 }],
+  ["run_flow", { tabId, steps: [{ action: "click", name: "Show", expectUrl: "/never" }], timeoutMs: 300 }],
   ["page_click", { tabId, selector: "#alert" }],
   ["page_dialog", { tabId, action: "dismiss" }],
 ];
 
 /** Gives the names of the places where the password was found. `enter` puts it into a tab. */
 async function search(t, enter) {
-  const s = await startVaultStack();
+  const s = await startVaultStack({ env: { SCTL_CHROME: "/no/managed/browser" } });
   t.after(() => s.stop());
   s.site.route("/frame", (_, response) => response.setHeader("content-type", "text/html").end(FRAME_PAGE));
   s.site.route("/collect", (_, response) => response.end(PASSWORD));
-  await s.browser.cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: temporaryDirectory("downloads") });
+  await s.browser.cdp.send("Browser.setDownloadBehavior", {
+    behavior: "allow",
+    downloadPath: temporaryDirectory("downloads"),
+  });
   const [found, called] = [new Set(), new Set()];
   const look = (place, said) => leaks(JSON.stringify(said) ?? "") && found.add(place);
   s.client.mcp.fallbackNotificationHandler = async (notification) => look("notifications", notification);
@@ -56,20 +59,28 @@ async function search(t, enter) {
     const reply = s.client.mcp.callTool({ name, arguments: args }, undefined, { signal: asking.signal, onprogress });
     const { content = [] } = await reply.catch((error) => ({ content: [{ type: "text", text: error.message }] }));
     called.add(name);
-    look(name, content.filter(({ type }) => type !== "image"));
+    look(
+      name,
+      content.filter(({ type }) => type !== "image"),
+    );
     if (content.some(({ type }) => type === "image")) found.add("pictures");
+    return content.map(({ text }) => text).join("\n");
   }
 
   async function readResources() {
     if (!s.client.mcp.getServerCapabilities().resources) return;
     for (const { uri } of (await s.client.mcp.listResources()).resources) {
-      const { contents } = await s.client.mcp.readResource({ uri }).catch((error) => ({ contents: [{ text: error.message }] }));
-      look("resources", contents.map(({ text }) => text));
+      const { contents } = await s.client.mcp
+        .readResource({ uri })
+        .catch((error) => ({ contents: [{ text: error.message }] }));
+      look(
+        "resources",
+        contents.map(({ text }) => text),
+      );
     }
   }
 
   const samples = () => [probes(tab), ...[tools(tab), dataTools(tab)].flatMap(Object.values)].flat();
-  const isOpen = () => inWorker(s.browser, `chrome.tabs.get(${tab.tabId}).then(() => true, () => false)`);
   await plant();
   // What deletes data comes last, so that the lists still have the password to show.
   for (const deleting of [false, true]) {
@@ -78,8 +89,9 @@ async function search(t, enter) {
       if (destroys(sample) !== deleting || sample[1].action === "windows-close") continue;
       await call(...sample);
       if (sample[0] === "debug_start") await call("debug_stop", { all: true });
-      if (sample[0] !== "tabs_close" || (await isOpen())) continue;
-      // The taint has ended with the tab, and the browser still has its traces.
+      if (/Key|^DIALOG_OPEN/m.test(await call("page_snapshot", { tabId: tab.tabId, query: "Key" }))) continue;
+      // The call has closed the tab, or taken it from agents. The browser still has its traces.
+      await s.closeByHand(tab).catch(() => {});
       for (const name of ["recently_closed", "downloads", "cookies"]) await call(name, { action: "list" });
       await call("history", { action: "search" });
       await readResources();
@@ -94,11 +106,12 @@ async function search(t, enter) {
   const audit = async () => look("audit", await control.call("audit", { limit: 1000 }));
   await audit();
   const { Ok } = await control.call("tabs_list", {});
-  const agentId = Ok.json.tabs.find(({ tabId }) => tabId === tab.tabId).holder?.owner;
+  const { holder, tainted } = Ok.json.tabs.find(({ tabId }) => tabId === tab.tabId);
   for (const [name, args] of Object.entries(commands({ site: "unrelated.test", browser: "none" }))) {
-    if (NEEDS_ANOTHER_BROWSER.includes(name)) continue;
+    // The first would wait for a browser to pair, and only a taint keeps the second from ending the daemon.
+    if (name === "connect_accept" || (name === "stop" && !tainted)) continue;
     // Those that work on a tab are aimed at this one. The others refuse these arguments.
-    look(name, await control.call(name, { ...args, tabId: tab.tabId, agentId }));
+    look(name, await control.call(name, { ...args, tabId: tab.tabId, agentId: holder?.owner }));
     look(name, await control.call(name, args));
   }
   control.close();
@@ -123,5 +136,8 @@ test("the control: a password that is typed without protection is found all over
     ...["debug_console", "debug_network", "tabs_list", "history", "recently_closed", "cookies", "downloads"],
     ...["audit", "sctl.db"],
   ];
-  assert.deepEqual(expected.filter((place) => !found.includes(place)), []);
+  assert.deepEqual(
+    expected.filter((place) => !found.includes(place)),
+    [],
+  );
 });

@@ -20,7 +20,10 @@ export async function startTls(site) {
   const sockets = new Set();
   const server = createServer({ key: pem, cert: pem }, (socket) => {
     const plain = connect(site.port, "127.0.0.1").on("error", () => socket.destroy());
-    socket.on("error", () => plain.destroy()).pipe(plain).pipe(socket);
+    socket
+      .on("error", () => plain.destroy())
+      .pipe(plain)
+      .pipe(socket);
   }).on("connection", (socket) => sockets.add(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = (host) => `https://${host}:${server.address().port}`;
@@ -52,7 +55,12 @@ export const uncertain = (code, action_may_have_run = false) => ({
   input_attempted: true,
   action_may_have_run,
 });
-export const FILLED = { status: "completed", verification: "filled", input_attempted: true, action_may_have_run: false };
+export const FILLED = {
+  status: "completed",
+  verification: "filled",
+  input_attempted: true,
+  action_may_have_run: false,
+};
 export const SUBMITTED = { ...FILLED, verification: "submitted", action_may_have_run: true };
 export const RECOVERED = { ...failed("closed_target_recovered"), status: "completed" };
 
@@ -71,7 +79,11 @@ export function broker(parts, origin) {
       return drive(parts.daemon, { ...request, ...more }, { env });
     },
     recover: (tab, { env, ...more } = {}) =>
-      drive(parts.daemon, { version: 1, destination: { ...destination(tab), origin, ...more } }, { args: ["--recover"], env }),
+      drive(
+        parts.daemon,
+        { version: 1, destination: { ...destination(tab), origin, ...more } },
+        { args: ["--recover"], env },
+      ),
   };
 }
 

@@ -18,7 +18,8 @@ async function tainted(t, html = "", password = PASSWORD) {
   return tab;
 }
 const refusal = async (name, args) => (await s.fails(name, args)).code;
-const isTainted = async ({ tabId }) => (await s.call("tabs_list")).tabs.find((tab) => tab.tabId === tabId).tainted === true;
+const isTainted = async ({ tabId }) =>
+  (await s.call("tabs_list")).tabs.find((tab) => tab.tabId === tabId).tainted === true;
 const snapshot = async (args) => (await s.call("page_snapshot", args)).text;
 /** A frame that is slow to load can put the scan off. */
 const lifted = ({ tabId }) => until(() => s.call("page_eval", { tabId, expression: "1" }));
@@ -36,11 +37,15 @@ test("a tainted tab refuses whatever redaction cannot cover, through a detach an
     ["page_snapshot", { detail: "full" }],
     ...["debug_start", "debug_console", "debug_network"].map((name) => [name, {}]),
     ["debug_request", { id: 1 }],
-    ...["Control+c", "Meta+X", "ControlOrMeta+KeyC", "Control+Insert", "Shift+Delete"].map((key) => ["page_press", { key }]),
+    ...["Control+c", "Meta+X", "ControlOrMeta+KeyC", "Control+Insert", "Shift+Delete"].map((key) => [
+      "page_press",
+      { key },
+    ]),
     ["tabs_manage", { action: "duplicate", tabId }],
     ["page_wait", { selector: "[value^=K]" }],
   ];
-  for (const [name, args] of refused) assert.equal(await refusal(name, args), "TAB_TAINTED", JSON.stringify([name, args]));
+  for (const [name, args] of refused)
+    assert.equal(await refusal(name, args), "TAB_TAINTED", JSON.stringify([name, args]));
   assert.equal(await refusal("page_navigate", { action: "goto", url: "javascript:1" }), "INVALID_REQUEST");
   assert.match((await s.fails("page_screenshot")).message, /a reload, or a new tab/);
   await s.call("page_press", { key: "Tab" });
@@ -131,7 +136,10 @@ test("a clean page with frames lifts the taint, and nothing of the sign-in can b
   assert.equal((await cdp("Page.getNavigationHistory")).entries.length, 1);
   const requestId = (await cdp("Page.getFrameTree")).frameTree.frame.loaderId;
   await assert.rejects(cdp("Network.getRequestPostData", { requestId }));
-  assert.deepEqual((await s.call("debug_network")).records.filter(({ method }) => method === "POST"), []);
+  assert.deepEqual(
+    (await s.call("debug_network")).records.filter(({ method }) => method === "POST"),
+    [],
+  );
   await s.call("page_detach");
   assert.deepEqual((await s.call("debug_console", { source: "console" })).records, []);
   await s.call("page_navigate", { action: "reload" });
@@ -170,7 +178,10 @@ test("the taint follows a tab that the browser discards", async (t) => {
 });
 
 test("a tab that a tainted one opens is tainted with it", async (t) => {
-  await tainted(t, `<button onclick="window.open('').document.write('<p>' + pass.value.replace('<', '&lt;'))">Open</button>`);
+  await tainted(
+    t,
+    `<button onclick="window.open('').document.write('<p>' + pass.value.replace('<', '&lt;'))">Open</button>`,
+  );
   const { newTabId: tabId } = await s.call("page_click", { selector: "button" });
   t.after(() => s.call("tabs_close", { tabIds: [tabId] }));
   assert.ok(await isTainted({ tabId }));

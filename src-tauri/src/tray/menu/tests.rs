@@ -19,6 +19,7 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         clients: vec![],
         prompts: vec![],
         pairing: None,
+        marked_tabs: vec![],
         rules: vec![],
         grants: vec![],
     };

@@ -1,6 +1,6 @@
 //! Keeps secrets out of what a tab tells the engine.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, cell::OnceCell, ops::Range};
 
 use sctl_api::{ops::page::Condition, text};
 use sctl_guard::Redactor;
@@ -17,6 +17,8 @@ use crate::{
 
 /// The agent's answers hold records (`read/records.rs`) under these keys.
 const RECORDS: [&str; 2] = ["facts", "changes"];
+/// Under these keys they hold fixed words.
+const WORDS: [&str; 2] = ["method", "role"];
 /// The fields of a record that hold a page's text: the name, the value and the URL.
 const TEXT_FIELDS: [usize; 3] = [2, 5, 6];
 
@@ -35,21 +37,29 @@ impl Tab {
     }
 }
 
+/// Only strings change: the keys and the numbers are the agent's own.
 pub(crate) fn redact_answer(redactor: &Redactor, answer: &mut Value) {
-    let mut records = Vec::new();
-    for key in RECORDS {
-        if let Some(Value::String(text)) = answer.get_mut(key) {
-            records.push((key, std::mem::take(text)));
+    match answer {
+        Value::String(text) => drop(redactor.redact_in_place(text)),
+        Value::Array(items) => items.iter_mut().for_each(|item| redact_answer(redactor, item)),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                match value {
+                    Value::String(records) if RECORDS.contains(&key.as_str()) => redact_records(redactor, records),
+                    _ if WORDS.contains(&key.as_str()) => {}
+                    _ => redact_answer(redactor, value),
+                }
+            }
         }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
-    redactor.redact_json(answer);
-    for (key, text) in records {
-        let ends = std::cell::OnceCell::new();
-        let is_text = |found| is_in_text_field(ends.get_or_init(|| field_ends(&text)), found);
-        answer[key] = match redactor.redact_where(&text, is_text) {
-            Cow::Owned(redacted) => redacted.into(),
-            Cow::Borrowed(_) => text.into(),
-        };
+}
+
+fn redact_records(redactor: &Redactor, records: &mut String) {
+    let ends = OnceCell::new();
+    let is_text = |found| is_in_text_field(ends.get_or_init(|| field_ends(records)), found);
+    if let Cow::Owned(redacted) = redactor.redact_where(records, is_text) {
+        *records = redacted;
     }
 }
 

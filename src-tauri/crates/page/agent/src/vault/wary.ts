@@ -6,7 +6,7 @@ import { fail } from "../fault.ts";
 /** The inputs that a secret was filled into. */
 export const filledFields = new WeakSet<Element>();
 
-let wary = false;
+export let wary = false;
 
 export function setWary(now: boolean): void {
   wary = now;
