@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { binary, repository, startSite } from "../support/stack.mjs";
 import { chart } from "./chart.mjs";
 import * as domains from "./domains.mjs";
+import * as endpoint from "./endpoint.mjs";
 import * as flood from "./flood.mjs";
 import { Bench } from "./measure.mjs";
 import * as redaction from "./redaction.mjs";
@@ -19,6 +20,7 @@ const SECTIONS = [
   { id: "domains", ...domains },
   { id: "flood", ...flood },
   { id: "redaction", ...redaction },
+  { id: "endpoint", ...endpoint },
   { id: "scripts", ...scripts },
 ];
 

@@ -10,6 +10,8 @@ import { commands, tools } from "../trust/operations.mjs";
 import { ECHO_PAGE, FRAME_PAGE, leakingFiles, leaks } from "./echo.mjs";
 import { FILLED, PASSWORD, startVaultStack } from "./support.mjs";
 
+/** These would keep the calls after them from the page. */
+const UNDO = { debug_start: ["debug_stop", { all: true }], browser_open: ["browser_close", {}] };
 const destroys = ([, args]) => args.confirm === true || args.action === "windows-close";
 
 /** What the samples leave out, since their page has no secret. */
@@ -57,6 +59,7 @@ async function search(t, enter) {
       if (/person/.test(progress.message)) asking.abort();
     };
     const reply = s.client.mcp.callTool({ name, arguments: args }, undefined, { signal: asking.signal, onprogress });
+    const T0 = Date.now(); reply.catch(()=>{}).then(() => Date.now() - T0 > 1000 && console.log("SLOW", name, args.action, Date.now() - T0));
     const { content = [] } = await reply.catch((error) => ({ content: [{ type: "text", text: error.message }] }));
     called.add(name);
     look(
@@ -88,7 +91,7 @@ async function search(t, enter) {
       const sample = samples()[index];
       if (destroys(sample) !== deleting || sample[1].action === "windows-close") continue;
       await call(...sample);
-      if (sample[0] === "debug_start") await call("debug_stop", { all: true });
+      if (sample[0] in UNDO) await call(...UNDO[sample[0]]);
       if (/Key|^DIALOG_OPEN/m.test(await call("page_snapshot", { tabId: tab.tabId, query: "Key" }))) continue;
       // The call has closed the tab, or taken it from agents. The browser still has its traces.
       await s.closeByHand(tab).catch(() => {});

@@ -16,6 +16,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::data::entries(),
         ops::debug::entries(),
         ops::desk::entries(),
+        ops::tasks::entries(),
+        ops::trace::entries(),
         ops::logins::entries(),
         ops::lifecycle::entries(),
         ops::endpoint::entries(),
