@@ -59,7 +59,6 @@ async function search(t, enter) {
       if (/person/.test(progress.message)) asking.abort();
     };
     const reply = s.client.mcp.callTool({ name, arguments: args }, undefined, { signal: asking.signal, onprogress });
-    const T0 = Date.now(); reply.catch(()=>{}).then(() => Date.now() - T0 > 1000 && console.log("SLOW", name, args.action, Date.now() - T0));
     const { content = [] } = await reply.catch((error) => ({ content: [{ type: "text", text: error.message }] }));
     called.add(name);
     look(
