@@ -24,7 +24,7 @@ export const ECHO_PAGE = `<meta charset="utf-8">${PAGE}
       add("input", { value: forms[1], placeholder: value });
       add("iframe", { src: "//frames.test:" + location.port + "/frame#" + forms[6] });
       choice.add(new Option(value));
-      button.textContent = forms[2];
+      add("button", { id: "named", textContent: forms[2] });
       document.title += " " + value;
       history.replaceState(null, "", "?" + forms[8] + "#" + forms[6]);
       document.cookie = "key=" + forms[6];

@@ -2,8 +2,9 @@
 // sample calls are those of tests/trust, where a test fails until a new operation has one.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { flowFile, sctl } from "../flows/support.mjs";
 import { inWorker } from "../support/extension.mjs";
-import { temporaryDirectory, until } from "../support/stack.mjs";
+import { startSite, temporaryDirectory, until } from "../support/stack.mjs";
 import { connectControl } from "../trust/control.mjs";
 import { dataTools } from "../trust/data-operations.mjs";
 import { commands, tools } from "../trust/operations.mjs";
@@ -23,8 +24,8 @@ const probes = ({ tabId }) => [
   ["page_select", { tabId, selector: "#choice", values: ["none"] }],
   ["page_eval", { tabId, expression: "[...sessionStorage.key1].join('|')" }],
   ["cdp_send", { tabId, method: "Page.getNavigationHistory" }],
-  ["run_flow", { tabId, steps: [{ action: "click", name: "No such button", expectText: "Never" }], timeoutMs: 300 }],
-  ["run_flow", { tabId, steps: [{ action: "click", name: "Show", expectUrl: "/never" }], timeoutMs: 300 }],
+  ["page_click", { tabId, selector: "#named" }],
+  ["compile_flow", { tabId, steps: [{ action: "click", name: "No such button" }] }],
   ["page_click", { tabId, selector: "#alert" }],
   ["page_dialog", { tabId, action: "dismiss" }],
 ];
@@ -142,4 +143,23 @@ test("the control: a password that is typed without protection is found all over
     expected.filter((place) => !found.includes(place)),
     [],
   );
+});
+
+test("the reports of a failed flow have the password only if a step typed it as plain text", async (t) => {
+  const site = await startSite();
+  t.after(() => site.stop());
+  async function leakingReports(step) {
+    const steps = [
+      { action: "navigate", url: site.page(ECHO_PAGE, { host: "localhost" }), expectUrl: "/page" },
+      { name: "Key", ...step },
+      { action: "click", name: "Show", expectUrl: "/never" },
+    ];
+    const [cwd, env] = [temporaryDirectory("reports"), { KEY: PASSWORD, SCTL_EXPECT_MS: "0" }];
+    const options = ["--report", "run.json", "--junit", "run.xml", "--secret-env", "shop.password=KEY"];
+    const { stdout, stderr } = await sctl(["run", flowFile({ steps }), ...options], { cwd, env });
+    assert.match(stderr, /step 3 click/);
+    return [...leakingFiles(cwd), ...(leaks(stdout + stderr) ? ["output"] : [])].sort();
+  }
+  assert.deepEqual(await leakingReports({ action: "secret", login: "shop", field: "password" }), []);
+  assert.deepEqual(await leakingReports({ action: "fill", text: PASSWORD }), ["output", "run.json", "run.xml"]);
 });

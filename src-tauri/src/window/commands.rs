@@ -11,7 +11,7 @@ use tauri::{
     ipc::{Channel, Invoke},
 };
 
-use super::{Page, session::Update};
+use super::{Page, flows, session::Update};
 use crate::{
     action::{Action, SETUP_DONE},
     app::App,
@@ -26,6 +26,11 @@ pub fn handler() -> impl Fn(Invoke) -> bool {
         audit_facets,
         audit_chart,
         export_audit,
+        flows::flows,
+        flows::recent_steps,
+        flows::save_flow,
+        flows::run_flow,
+        flows::export_flow,
         clients,
         configuration,
         endpoint_urls,

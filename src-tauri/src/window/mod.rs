@@ -4,6 +4,7 @@ mod assets;
 #[cfg(test)]
 mod bindings;
 pub mod commands;
+mod flows;
 mod logins;
 mod session;
 
@@ -25,6 +26,7 @@ pub enum Page {
     Pair,
     Clients,
     Endpoints,
+    Flows,
     Permissions,
     Logins,
     Settings,

@@ -1,6 +1,7 @@
 <script lang="ts" module>
 const paths = {
   activity: "M3 12h4l3-7 4 14 3-7h4",
+  flows: "M4 6a2 2 0 1 0 4 0 2 2 0 1 0-4 0m4 0h8a3 3 0 0 1 0 6H8a3 3 0 0 0 0 6h12m-3-3 3 3-3 3",
   browsers: "M6 4h12a3 3 0 0 1 3 3v10a3 3 0 0 1-3 3H6a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3zM3 9h18",
   clients: "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-6l-5 4v-4H6a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3zM8 9h8M8 12.5h4",
   endpoints: "M9 3v5m6-5v5M6 8h12v3a6 6 0 0 1-12 0zm6 9v4",

@@ -11,6 +11,8 @@ pub enum Failure {
     Local(String),
     /// Whoever read stdout has had enough, as `head` does.
     ReaderGone,
+    /// The command has said why by itself, and ends with this status.
+    Told(u8),
 }
 
 impl Failure {
@@ -23,6 +25,7 @@ impl Failure {
             Self::Call(error, hint) => (error.to_string(), hint, error.code.exit_status()),
             Self::Local(message) => (message, None, FAILURE),
             Self::ReaderGone => return ExitCode::SUCCESS,
+            Self::Told(status) => return status.into(),
         };
         note(format_args!("error: {}", text::printable(&message)));
         if let Some(hint) = hint {
