@@ -9,6 +9,7 @@ import * as endpoint from "./endpoint.mjs";
 import * as flood from "./flood.mjs";
 import * as flows from "./flows.mjs";
 import { Bench } from "./measure.mjs";
+import * as redaction from "./redaction.mjs";
 import { linesOf, markdown } from "./report.mjs";
 import { rows as pageRows, servePages } from "./rows.mjs";
 import * as scripts from "./scripts.mjs";
@@ -20,6 +21,7 @@ const SECTIONS = [
   { id: "flows", ...flows },
   { id: "domains", ...domains },
   { id: "flood", ...flood },
+  { id: "redaction", ...redaction },
   { id: "endpoint", ...endpoint },
   { id: "scripts", ...scripts },
 ];
