@@ -1,6 +1,7 @@
 //! Protected entry: what `sctl vault`, the app's logins and a flow's secrets ask of the daemon. None is an MCP tool.
 
 mod receipt;
+pub mod request;
 
 use std::fmt;
 

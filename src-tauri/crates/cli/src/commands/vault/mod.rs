@@ -1,7 +1,6 @@
 //! `sctl vault`: carries one request from a credential broker to the daemon, and prints one receipt.
 
 mod identity;
-mod request;
 
 use std::{
     io::{self, Read, Write},
@@ -14,7 +13,10 @@ use sctl_api::{
     Call, Caller, Code, Error, Interface, Operation, Reply,
     ops::{
         browsers::{DaemonStatus, Status},
-        vault::{Reason, Receipt},
+        vault::{
+            Reason, Receipt,
+            request::{Kind, Request},
+        },
     },
 };
 use sctl_mcp::GlobalFlags;
@@ -22,7 +24,6 @@ use sctl_wire::control::{Client, ConnectError};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use self::request::{Kind, Request};
 use crate::{failure::Outcome, session::LABEL};
 
 const MAX_REQUEST_BYTES: usize = 32 * 1024;

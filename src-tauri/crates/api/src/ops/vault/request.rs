@@ -2,12 +2,11 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use sctl_api::{
-    Operation,
-    ops::vault::{Field, FormField, Secret, VaultEntry, VaultFill, VaultRecover, check_id, check_origin},
-};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::{Field, FormField, Secret, VaultEntry, VaultFill, VaultRecover, check_id, check_origin};
+use crate::Operation;
 
 /// In seconds.
 const FORM_DEADLINE: f64 = 300.0;
