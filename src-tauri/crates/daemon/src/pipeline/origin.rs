@@ -1,0 +1,22 @@
+use sctl_api::{Result, state::Owner};
+use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
+use tokio::sync::mpsc;
+
+use crate::control;
+
+/// The connection that a call came by.
+pub struct Origin<'a> {
+    pub visitor: &'a Visitor,
+    pub current: Vec<CurrentTab>,
+    pub id: u64,
+    pub outbox: &'a mpsc::UnboundedSender<FromDaemon>,
+}
+
+impl Origin<'_> {
+    /// The agent behind a call that gave this `agentId`.
+    pub fn owner(&self, client: &str, agent_id: Option<&str>) -> Result<Owner> {
+        let Visitor { agent, session, .. } = self.visitor;
+        let label = agent.label.as_deref().map_or_else(|| client.into(), control::label);
+        Owner::new(agent_id.or(agent.id.as_deref()).unwrap_or(session), label, agent.process)
+    }
+}
