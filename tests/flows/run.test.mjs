@@ -29,7 +29,7 @@ test("ten steps are one call with a short result, and each has its row in the lo
     url,
     title: "Order",
     navigated: true,
-    changes: "+ paragraph: Thank you",
+    changes: "+ text: Thank you",
   });
   assert.ok(JSON.stringify(result).length < 600);
   assert.deepEqual(await s.value("Object.fromEntries(new FormData(document.forms[0]))"), {
