@@ -22,7 +22,6 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         marked_tabs: vec![],
         rules: vec![],
         grants: vec![],
-        marked_tabs: vec![],
         watch_mode: false,
     };
     change(&mut overview);
