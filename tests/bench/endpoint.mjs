@@ -52,6 +52,12 @@ async function order(page, url) {
   await page.screenshot();
 }
 
+const timed = (work) => async () => {
+  const began = performance.now();
+  await work();
+  return { value: performance.now() - began };
+};
+
 async function openPage(session, inFront) {
   const [context] = (await session.connect((url) => chromium.connectOverCDP(url))).contexts();
   const page = await context.newPage();
@@ -69,7 +75,7 @@ const script = (id, label, inFront) => ({
       response.writeHead(200, { "content-type": "text/html" }).end(`<link rel="icon" href="data:,"><h1>${request.url}`),
     );
     const [page, url] = [await openPage(session, inFront), session.site.page(ORDER)];
-    return () => order(page, url);
+    return timed(() => order(page, url));
   },
 });
 
@@ -82,7 +88,7 @@ export const rows = [
     reps: 150,
     async prepare(session) {
       const page = await openPage(session, true);
-      return () => page.evaluate("1");
+      return timed(() => page.evaluate("1"));
     },
   },
   {

@@ -24,6 +24,7 @@ use crate::{
     events::Ear,
     fence::Fences,
     message::{Fault, Outcome, ReplyTo},
+    navigate::frames_of,
     targets::TargetInfo,
 };
 
@@ -40,6 +41,8 @@ pub struct Hold {
     offered: bool,
     /// Commands that the debugger's leaving has cut off.
     pub cut_off: Vec<ReplyTo>,
+    /// The client has asked for it to be closed.
+    pub closing: bool,
     pub fences: Fences,
     /// Requests to sites with a rule, by their Network ID.
     pub hidden: HashSet<String>,
@@ -92,6 +95,7 @@ impl State {
             sessions: Vec::new(),
             offered: false,
             cut_off: Vec::new(),
+            closing: false,
             fences: Fences::default(),
             hidden: HashSet::new(),
             screencast: Screencast::Off,
@@ -219,7 +223,7 @@ impl Bridge {
         let main = self.lock().tabs.get(&id).ok_or_else(Fault::no_target)?.info.target_id.clone();
         // The page answers this, so it comes back after a navigation that began before the fence stood. It also keeps
         // a page that hangs from the client, which would wait for it before it did anything else.
-        relay.send(id, None, "Page.getFrameTree", json!({})).await?;
+        let tree: Value = self.ask(id, None, "Page.getFrameTree", json!({})).await?;
         let (described, history, key, frames) = tokio::join!(
             self.ask::<Described>(id, None, "Target.getTargetInfo", json!({})),
             self.ask::<History>(id, None, "Page.getNavigationHistory", json!({})),
@@ -234,6 +238,10 @@ impl Bridge {
         let origin = origin.filter(|origin| !origin.starts_with("file:"));
         let mut documents = history?.entries.into_iter().chain(frames?).filter(|document| !document.error_occurred);
         if documents.any(|document| state.forbids(&document.url))
+            || frames_of(&tree["frameTree"])
+                .iter()
+                .filter_map(|frame| frame["url"].as_str())
+                .any(|url| state.forbids(url))
             || [&info.url[..]].into_iter().chain(origin).any(|url| !state.reaches(&Place::of_url(url)))
         {
             return Err(Fault::failed(

@@ -82,6 +82,9 @@ impl State {
 
     fn on_child(&mut self, tab: TabId, above: Option<&str>, child: Child, params: &RawValue) {
         let Child { session_id: id, target_info: Some(info) } = child else { return };
+        if info.kind == "iframe" && self.forbids(&info.url) {
+            return self.withdraw(tab);
+        }
         let parent = self.hearers(tab, above, "Target").next().map(str::to_owned);
         let Some(parent) = parent.filter(|_| !self.forbids(&info.url) && !info.url.starts_with("chrome-extension:"))
         else {

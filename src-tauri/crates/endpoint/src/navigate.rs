@@ -71,9 +71,12 @@ impl State {
     }
 }
 
-fn loader_of<'a>(tree: &'a Value, frame: &str) -> Option<&'a Value> {
-    match tree["frame"]["id"] == frame {
-        true => Some(&tree["frame"]["loaderId"]),
-        false => tree["childFrames"].as_array()?.iter().find_map(|tree| loader_of(tree, frame)),
-    }
+fn loader_of<'a>(tree: &'a Value, id: &str) -> Option<&'a Value> {
+    frames_of(tree).into_iter().find(|frame| frame["id"] == id).map(|frame| &frame["loaderId"])
+}
+
+/// All frames of a `Page.FrameTree`.
+pub fn frames_of(tree: &Value) -> Vec<&Value> {
+    let below = tree["childFrames"].as_array().into_iter().flatten().flat_map(frames_of);
+    [&tree["frame"]].into_iter().chain(below).collect()
 }

@@ -154,7 +154,10 @@ impl Bridge {
 
     /// `chrome.tabs` would let the page ask whether to leave, which CDP does not.
     async fn close(&self, id: TabId) -> Outcome<()> {
-        let target = self.lock().tabs.get(&id).filter(|tab| tab.hold.is_some()).map(|tab| tab.info.target_id.clone());
+        let target = self.lock().tabs.get_mut(&id).and_then(|tab| {
+            tab.hold.as_mut()?.closing = true;
+            Some(tab.info.target_id.clone())
+        });
         let relay = self.relay();
         let Some(target) = target else { return Ok(tabs::close(&relay, &[id]).await?) };
         match relay.send(id, None, "Target.closeTarget", json!({"targetId": target})).await {

@@ -76,6 +76,10 @@ impl State {
             }
             // The fence stops such a document before it loads. This is for one that came by a way around it.
             News::FrameLoaded { tab_id, url, .. } if self.forbids(&url) => self.withdraw(tab_id),
+            // Chrome forgets that a tab was to close if a new page arrives just then.
+            News::FrameLoaded { tab_id, .. } if self.hold_mut(tab_id).is_some_and(|hold| hold.closing) => {
+                self.post(tab_id, None, "Target.closeTarget", json!({"targetId": self.tabs[&tab_id].info.target_id}));
+            }
             // A page from the back/forward cache brings its frames along unannounced.
             News::FrameLoaded { tab_id, from_history: true, .. } if self.has_rules() => self.vet_again(tab_id),
             News::FrameLoaded { .. } => {}

@@ -34,7 +34,7 @@ onMount(async () => {
 <style>
 strong {
   flex: none;
-  width: 80px;
+  min-width: 6.5em;
 }
 
 code {
