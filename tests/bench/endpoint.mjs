@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { connectRaw } from "../endpoint/support.mjs";
 import { freePort, startStack } from "../support/stack.mjs";
+import { timed } from "./rows.mjs";
 
-const EVENTS = 20_000;
+const EVENTS = 10_000;
 
 export const servers = [
   { id: "alone", label: "Debugging port" },
@@ -52,12 +53,6 @@ async function order(page, url) {
   await page.screenshot();
 }
 
-const timed = (work) => async () => {
-  const began = performance.now();
-  await work();
-  return { value: performance.now() - began };
-};
-
 async function openPage(session, inFront) {
   const [context] = (await session.connect((url) => chromium.connectOverCDP(url))).contexts();
   const page = await context.newPage();
@@ -75,7 +70,7 @@ const script = (id, label, inFront) => ({
       response.writeHead(200, { "content-type": "text/html" }).end(`<link rel="icon" href="data:,"><h1>${request.url}`),
     );
     const [page, url] = [await openPage(session, inFront), session.site.page(ORDER)];
-    return timed(() => order(page, url));
+    return () => timed(() => order(page, url));
   },
 });
 
@@ -88,7 +83,7 @@ export const rows = [
     reps: 150,
     async prepare(session) {
       const page = await openPage(session, true);
-      return timed(() => page.evaluate("1"));
+      return () => timed(() => page.evaluate("1"));
     },
   },
   {
@@ -105,12 +100,10 @@ export const rows = [
       await page.send("Runtime.addBinding", { name: "emit" });
       return async () => {
         client.heard.length = 0;
-        const began = performance.now();
-        await page.evaluate(`for (let n = 0; n < ${EVENTS}; n++) emit(String(n))`);
-        const value = ((performance.now() - began) * 10_000) / EVENTS;
+        const sample = await timed(() => page.evaluate(`for (let n = 0; n < ${EVENTS}; n++) emit(String(n))`));
         const emitted = client.events("Runtime.bindingCalled");
         assert.ok(emitted.length === EVENTS && emitted.every(({ payload }, n) => payload === String(n)));
-        return { value };
+        return sample;
       };
     },
   },
