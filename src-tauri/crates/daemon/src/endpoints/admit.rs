@@ -17,7 +17,7 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
     hub.lifecycle.admit()?;
     hub.vault.check_cdp(&browser.id)?;
     hub.handoffs.check_browser(&browser.id)?;
-    Ok(())
+    hub.vault.check_cdp(&browser.id)
 }
 
 /// Whether `cdp_endpoint` would run for this client without a question.
