@@ -202,7 +202,8 @@ const agentBrowser = {
     const daemonPid = () => Number(readFileSync(pidFile, "utf8"));
     own({ stop: () => existsSync(pidFile) && process.kill(daemonPid(), "SIGKILL") });
     const command = [program, ["mcp"], env];
-    const mcp = await openMcp(command, own);
+    // Its batch is not among the tools that it lists by default.
+    const mcp = await openMcp([program, ["mcp", "--tools", "all"], env], own);
     const call = (tool, args) => mcp.call(`agent_browser_${tool}`, args);
     return {
       browser,

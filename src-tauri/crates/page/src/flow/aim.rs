@@ -21,7 +21,7 @@ use crate::{
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// A step's control gets at least this long to stop moving or to be uncovered.
-const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What a call has found out about its target. It outlives the call's attempts.
 #[derive(Default)]
