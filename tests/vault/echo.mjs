@@ -67,8 +67,10 @@ export function leaks(text) {
   return needles.some((needle) => haystack.includes(needle));
 }
 
-/** The files under a directory that hold the password. */
+/** The files under a directory that hold the password. A picture's compressed bytes could match by chance. */
 export function leakingFiles(directory) {
   const read = (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, "latin1");
-  return readdirSync(directory, { recursive: true }).filter((name) => leaks(read(join(directory, name)) || ""));
+  return readdirSync(directory, { recursive: true }).filter(
+    (name) => !name.endsWith(".png") && leaks(read(join(directory, name)) || ""),
+  );
 }

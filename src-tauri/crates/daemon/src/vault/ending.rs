@@ -11,8 +11,8 @@ use serde_json::{json, value::RawValue};
 use super::Vault;
 use crate::{clock, hub::Hub, online::Online};
 
-/// Chrome gives the time of a closing in whole seconds.
-const CLOSING_BLUR_MS: Millis = 1_500;
+/// Chrome gives the time of a closing in whole seconds, and a busy browser is late to tell of it.
+const CLOSING_BLUR_MS: Millis = 10_000;
 
 /// For a tab that stays open.
 pub(super) async fn lift(hub: &Arc<Hub>, browser: &Arc<Online>, kind: MarkerKind, tab: TabId) {
