@@ -58,7 +58,7 @@ impl Plan {
 enum Venue {
     Standalone(Core),
     /// With the browser's name.
-    Paired(Client, String),
+    Paired(Box<Client>, String),
 }
 
 struct Stage<'a> {
@@ -107,9 +107,10 @@ pub async fn all(
 async fn venue(flags: &Run, global: &GlobalFlags) -> Result<Venue> {
     let data_dir = global.data_dir().map_err(Error::internal)?;
     Ok(match flags.browser.clone() {
-        Some(name) => {
-            Venue::Paired(Client::new(global.listen_address.clone(), data_dir.token_file(), Interface::Cli), name)
-        }
+        Some(name) => Venue::Paired(
+            Client::new(global.listen_address.clone(), data_dir.token_file(), Interface::Cli).into(),
+            name,
+        ),
         None => {
             let launch = Launch::from_env(flags.files.headed, flags.cdp_url.clone());
             Venue::Standalone(Core::start(data_dir, launch).await.map_err(Error::internal)?)
@@ -142,7 +143,7 @@ impl Stage<'_> {
                     let OpenedTab { tab_id, .. } = call(TabsOpen::SPEC.name, blank).await?.output()?;
                     let common = Common { browser: Some(browser.clone()), tab_id: Some(tab_id), ..Common::default() };
                     // After a failure the tab stays, for the person to look at.
-                    self.play(client, common, number, flow, report).await?;
+                    self.play(&**client, common, number, flow, report).await?;
                     let _ = call(TabsClose::SPEC.name, json!({"tabIds": [tab_id], "browser": browser})).await;
                     Ok(())
                 }
