@@ -1,6 +1,6 @@
 // Generated from the Rust declarations by `SCTL_UPDATE_BINDINGS=1 cargo test --workspace --bin sctl-app`.
 
-export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "forgetScriptCat", name: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "showTab", browserId: string, tabId: number, } | { "do": "liftTaint", browserId: string, tabId: number, } | { "do": "recoverTab", browserId: string, tabId: number, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "stopFlow", name: string, } | { "do": "deleteFlow", name: string, } | { "do": "setWatchMode", on: boolean, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
+export type Action = { "do": "showWindow", page: Page | null, } | { "do": "showPrompt" } | { "do": "setPaused", paused: boolean, } | { "do": "openPairing" } | { "do": "closePairing" } | { "do": "acceptOffer", id: string, } | { "do": "renameBrowser", id: string, name: string, } | { "do": "forgetBrowser", id: string, } | { "do": "forgetScriptCat", name: string, } | { "do": "stopTab", browserId: string, tabId: number, } | { "do": "showTab", browserId: string, tabId: number, } | { "do": "liftTaint", browserId: string, tabId: number, } | { "do": "recoverTab", browserId: string, tabId: number, } | { "do": "releaseTab", browserId: string, tabId: number, } | { "do": "openEndpoint", browserId: string, } | { "do": "closeEndpoint", browserId: string, } | { "do": "disconnectScript", browserId: string, } | { "do": "addClient", id: string, tools: Array<ToolSet>, } | { "do": "removeClient", id: string, } | { "do": "setPolicy", policy: Policy, } | { "do": "addRule", rule: Rule, } | { "do": "removeRule", rule: Rule, } | { "do": "revoke", client: string, privilege: Privilege, } | { "do": "setRetention", days: number, } | { "do": "clearAudit" } | { "do": "undo", id: number, } | { "do": "stopFlow", name: string, } | { "do": "deleteFlow", name: string, } | { "do": "setWatchMode", on: boolean, } | { "do": "setStartAtLogin", enabled: boolean, } | { "do": "finishSetup" } | { "do": "openDataFolder" } | { "do": "openExtensionFolder" } | { "do": "quit" };
 
 export type AppState = { overview: Overview, status: Status,
 /**
@@ -72,7 +72,11 @@ policy: Policy,
 /**
  * The tabs that sctl is attached to.
  */
-tabs: Array<WorkedTab>, endpoint: EndpointView | null, };
+tabs: Array<WorkedTab>,
+/**
+ * Attached or not.
+ */
+held: Array<HeldTab>, endpoint: EndpointView | null, };
 
 export type Check = {
 /**
@@ -140,6 +144,8 @@ name: string | null, since: number, activity: EndpointActivity, };
 
 export type EndpointTab = { tabId: number, title: string, site: string | null, };
 
+export type EndpointUrls = { httpUrl: string, wsUrl: string, };
+
 export type EndpointView = {
 /**
  * The client that was last given the URLs. None for the person, in the app.
@@ -167,6 +173,8 @@ export type Grant = { client: string, privilege: Privilege, createdAt: number, l
  * None for always.
  */
 expiresAt: number | null, };
+
+export type HeldTab = { tabId: number, label: string, owner: string, };
 
 export type ImportPreview = { path: string,
 /**
@@ -252,7 +260,7 @@ clients: Array<ClientView>,
  */
 prompts: Array<Prompt>, pairing: Pairing | null, markedTabs: Array<MarkedTab>, rules: Array<Rule>, grants: Array<Grant>, };
 
-export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "flows" | "permissions" | "logins" | "settings";
+export type Page = "setup" | "activity" | "browsers" | "pair" | "clients" | "endpoints" | "flows" | "permissions" | "logins" | "settings";
 
 export type Pairing = {
 /**
@@ -363,8 +371,4 @@ export type WorkedTab = { tabId: number,
 /**
  * The client that last used it.
  */
-client: string,
-/**
- * The agent that holds it: its label, and its owner ID.
- */
-holder: [string, string] | null, title: string, site: string | null, };
+client: string, title: string, site: string | null, };
