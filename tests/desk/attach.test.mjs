@@ -61,11 +61,10 @@ for (const [name, options] of Object.entries({
       assert.equal((await s.call("page_click", { name: "Go" })).title, "Done");
       assert.deepEqual((await pages()).sort(), ["about:blank", url]);
       assert.equal((await s.call("browser_status")).mine.chromePid, undefined);
-      await s.call("browser_close");
     } finally {
       await s.stop();
     }
-    assert.deepEqual(await pages(), ["about:blank"]);
+    await until(async () => String(await pages()) === "about:blank");
   });
 }
 

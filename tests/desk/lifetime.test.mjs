@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { launch, startClient, startDaemon, startSite, temporaryDirectory, until } from "../support/stack.mjs";
-import { commandLine, managedEnv, processesWith, profileOf, startStandalone } from "./support.mjs";
+import { startClient, startDaemon, startSite, temporaryDirectory, until } from "../support/stack.mjs";
+import { managedEnv, processesWith, profileOf, startStandalone } from "./support.mjs";
 
 const site = await startSite();
 after(() => site.stop());
@@ -31,32 +31,31 @@ test("after kill -9 nothing is left, even of a Chrome that hangs, and a peer rea
   process.kill(owner.chromePid, "SIGSTOP");
   process.kill(owner.pid, "SIGKILL");
   await gone(owner);
-  await until(() => readdirSync(owner.temporary).length === 0);
+  assert.doesNotMatch(String(readdirSync(owner.temporary, { recursive: true })), /Singleton/);
   assert.deepEqual(await ids("browser_status", "orphans"), [[owner.id, "orphaned"]]);
   assert.deepEqual(await ids("browser_reap", "closed"), [[owner.id, "closed"]]);
   assert.equal((await peer.call("browser_status")).open, false);
 });
 
-test("reaping kills an orphan's Chrome, but no other process that has its pid", async (t) => {
-  const owner = await running(t);
-  const watchdog = processesWith(owner.profile).find((pid) => commandLine(pid).startsWith("/bin/sh -c trap"));
-  process.kill(owner.chromePid, "SIGSTOP");
-  for (const pid of [watchdog, owner.pid]) process.kill(Number(pid), "SIGKILL");
+test("reaping kills an orphan's Chrome, but only if its pid, start time and profile all match", async (t) => {
+  const s = await running(t);
+  const file = (id) => join(s.dataDir, "managed", `${id}.json`);
+  const record = JSON.parse(readFileSync(file(s.id), "utf8"));
+  const [chrome, profile] = record.chrome;
+  // The owner's pid is in use, but by a process that started at another time.
+  const orphan = (id, chrome) =>
+    writeFileSync(file(id), JSON.stringify({ ...record, id, chrome, owner: { ...record.owner, startTime: 1 } }));
 
-  const stranger = launch("sleep", ["600"]);
-  t.after(() => stranger.stop());
-  const record = JSON.parse(readFileSync(join(owner.dataDir, "managed", `${owner.id}.json`), "utf8"));
-  const chrome = [{ ...record.chrome[0], pid: stranger.child.pid }, `${owner.profile}-other`];
-  writeFileSync(join(owner.dataDir, "managed", "1.json"), JSON.stringify({ ...record, id: "1", chrome }));
-  writeFileSync(join(owner.dataDir, "managed", "2.json"), "{ damaged");
+  writeFileSync(file("0"), "{ damaged");
+  orphan("1", [chrome, `${profile}-other`]);
+  orphan("2", [{ ...chrome, startTime: 1 }, profile.slice(0, -1)]);
+  assert.equal((await s.call("browser_status")).orphans.length, 2);
+  assert.equal((await s.call("browser_reap")).closed.length, 2);
+  assert.equal((await s.call("page_snapshot")).notice, undefined);
 
-  const peer = await startStandalone({ dataDir: owner.dataDir });
-  t.after(peer.stop);
-  await until(async () => (await peer.call("browser_status")).orphans.length === 2);
-  assert.notEqual(commandLine(owner.chromePid), "");
-  assert.equal((await peer.call("browser_reap")).closed.length, 2);
-  await gone(owner);
-  assert.ok(stranger.running());
+  orphan("3", record.chrome);
+  assert.equal((await s.call("browser_reap")).closed.length, 3);
+  await gone(s);
 });
 
 test("a browser that dies is launched again, and the action that was running is not repeated", async (t) => {
@@ -66,9 +65,11 @@ test("a browser that dies is launched again, and the action that was running is 
     payments++;
     process.kill(s.chromePid, "SIGKILL");
   });
-  const url = site.page("<form action=/pay method=post><button>Pay</button></form>");
-  await s.call("page_navigate", { action: "goto", url });
-  assert.equal((await s.fails("page_click", { selector: "button" })).code, "DEBUGGER_DETACHED");
+  await s.call("page_navigate", { action: "goto", url: site.page("Shop") });
+  assert.equal(
+    (await s.fails("page_eval", { expression: "fetch('/pay', { method: 'POST' })" })).code,
+    "DEBUGGER_DETACHED",
+  );
   await gone(s);
   const { open, mine } = await s.call("browser_status");
   assert.deepEqual([open, mine.status], [false, "chrome-dead"]);

@@ -23,7 +23,7 @@ export function processesWith(text) {
 }
 
 /** Empty for a process that has ended. */
-export function commandLine(pid) {
+function commandLine(pid) {
   try {
     return readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
   } catch {

@@ -52,6 +52,17 @@ test("Allow is dead at first, and then grants this site for today", async () => 
   assert.ok(expiresAt > Date.now());
 });
 
+test("confirm_action is a dialog for a client that cannot ask its user", async () => {
+  const message = `<b>Order</b> ${"three blue mugs and a cap, ".repeat(12)}for €40?`;
+  const confirming = agent.call("confirm_action", { message });
+  await (await dialog()).clickAllow();
+  assert.deepEqual(await confirming, { ok: true, confirmed: true });
+  await s.desktop.noWindow(DIALOG);
+  const refused = agent.fails("confirm_action", { message });
+  await (await dialog()).press("Escape");
+  assert.equal((await refused).code, "USER_REJECTED");
+});
+
 for (const [name, sequence] of Object.entries({ enter: ["Return"], escape: ["Escape"], close: ["alt+F4"] })) {
   test(`${name} denies`, async () => {
     const opening = agent.fails("tabs_open", s.pageOn(`${name}.test`));

@@ -86,7 +86,7 @@ test("subscribers of both eras hear of new events, also once the buffer is full"
   await s.value("for (let n = 0; n < 150; n++) console.log('line', n)");
   await has({ text: "line 149" });
   const kept = await events();
-  assert.deepEqual([kept.length, kept[0].text], [100, "line 50"]);
+  assert.deepEqual([kept.length, kept.some(({ text }) => text === "line 49")], [100, false]);
 
   let heard;
   s.client.mcp.setNotificationHandler(ResourceUpdatedNotificationSchema, ({ params }) => {

@@ -19,7 +19,7 @@ const steps = [
 let step = $state<0 | 1 | 2>(0);
 let startAtLogin = $state(true);
 let heading: HTMLElement;
-const paired = $derived((overview.browsers[0] ?? overview.scriptcats[0])?.info.name);
+const paired = $derived((overview.browsers.find(({ info }) => !info.managed) ?? overview.scriptcats[0])?.info.name);
 
 function go(to: typeof step): void {
   step = to;

@@ -5,7 +5,7 @@ import { ago, product } from "../../format.ts";
 import { perform } from "../../session.svelte.ts";
 
 const { browser, policy }: { browser: BrowserView; policy: Policy } = $props();
-const { id, name, online, extensionVersion, connectedAt } = $derived(browser.info);
+const { id, name, online, managed, extensionVersion, connectedAt } = $derived(browser.info);
 const facts = $derived([
   product(browser.info),
   extensionVersion && `extension ${extensionVersion}`,
@@ -47,16 +47,20 @@ function edit(field: HTMLInputElement): void {
         <div class="row">
           <h2 class="clip" title={name}>{name}</h2>
           <span class={["pill", { good: online }]}>{online ? "Online" : "Offline"}</span>
-          {#if browser.policy !== policy}
+          {#if managed}
+            <span class="pill">Managed: closes when its client leaves</span>
+          {:else if browser.policy !== policy}
             <span class="pill warn">Policy: {browser.policy}</span>
           {/if}
         </div>
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
       </div>
-      <button type="button" aria-label="Rename {name}" bind:this={renameButton} onclick={() => (draft = name)}>
-        Rename
-      </button>
-      <button type="button" class="danger" aria-label="Forget {name}" onclick={forget}>Forget</button>
+      {#if !managed}
+        <button type="button" aria-label="Rename {name}" bind:this={renameButton} onclick={() => (draft = name)}>
+          Rename
+        </button>
+        <button type="button" class="danger" aria-label="Forget {name}" onclick={forget}>Forget</button>
+      {/if}
     </div>
   {:else}
     <form class="item" onsubmit={rename}>

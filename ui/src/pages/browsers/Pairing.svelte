@@ -25,7 +25,9 @@ const isNew = ({ id, online, connectedAt }: BrowserInfo): boolean =>
   !known.has(id) || (accepted && online && connectedAt !== known.get(id));
 const knownScriptCats = untrack(() => overview.scriptcats.map(({ pairedAt }) => pairedAt));
 const newScriptCat = $derived(overview.scriptcats.find(({ pairedAt }) => !knownScriptCats.includes(pairedAt)));
-const arrived = $derived((overview.browsers.find(({ info }) => isNew(info)) ?? newScriptCat)?.info.name);
+const arrived = $derived(
+  (overview.browsers.find(({ info }) => !info.managed && isNew(info)) ?? newScriptCat)?.info.name,
+);
 const secondsLeft = $derived(Math.max(0, Math.ceil(((overview.pairing?.expiresAt ?? 0) - nowBySecond()) / 1000)));
 const needsCode = $derived(secondsLeft === 0);
 

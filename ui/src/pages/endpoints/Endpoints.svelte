@@ -9,7 +9,7 @@ const { overview }: { overview: Overview } = $props();
 </script>
 
 <Page title="Endpoints" lead="Let a Playwright or Puppeteer script drive a browser, signed in as you.">
-  {#each overview.browsers as browser (browser.info.id)}
+  {#each overview.browsers.filter(({ info }) => !info.managed) as browser (browser.info.id)}
     <Endpoint {browser} paused={overview.paused} />
   {:else}
     <Empty icon="endpoints" title="No browser is paired" text="A script needs a paired browser to work in.">

@@ -27,8 +27,10 @@ const ALWAYS: [&str; 19] = [
     // Nothing in this profile is worth a question from the keychain.
     "--password-store=basic",
     "--use-mock-keychain",
-    // A prerendered page takes over as another target, which would be another tab.
-    "--disable-features=Prerender2,Translate,MediaRouter,OptimizationHints,PasswordLeakDetection",
+    // A prerendered page takes over as another target, which would be another tab. The address bar's popups are web
+    // pages, which Chrome would load ahead of ours.
+    "--disable-features=Prerender2,Translate,MediaRouter,OptimizationHints,PasswordLeakDetection,WebUIOmniboxPopup,\
+     WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
 ];
 
 pub fn arguments(profile: &Path, headed: bool) -> Vec<OsString> {

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use sctl_api::{Code, Reply, Result};
 use sctl_browser::managed::Launch;
 use sctl_wire::control::{CurrentTab, FromDaemon};
+use tokio::sync::watch;
 
 use self::running::Running;
 use crate::{hub::Hub, online::Online, pipeline::Origin};
@@ -23,6 +24,8 @@ pub struct Desk {
     standalone: Option<Launch>,
     /// By the client's session.
     seats: Mutex<HashMap<String, Arc<Seat>>>,
+    /// Each browser has a receiver until it is closed and recorded as such.
+    unclosed: watch::Sender<()>,
 }
 
 /// What sets a managed browser apart from a paired one.
@@ -100,6 +103,7 @@ impl Desk {
     pub async fn close_all(&self) {
         let sessions: Vec<_> = self.seats.lock().keys().cloned().collect();
         join_all(sessions.iter().map(|session| self.leave(session))).await;
+        self.unclosed.closed().await;
     }
 
     fn seat(&self, session: &str) -> Option<Arc<Seat>> {

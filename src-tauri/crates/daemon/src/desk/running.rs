@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use sctl_api::{Code, Result, ops::desk::InstanceTab};
 use sctl_browser::managed::{
     Launch, ManagedBrowser,
@@ -33,7 +34,9 @@ impl Running {
         record.tabs = tabs_of(&browser);
         save(hub, &record);
         let unwanted = CancellationToken::new();
-        let kept = tokio::spawn(keep(hub.clone(), online.clone(), browser, record, unwanted.clone()));
+        let unclosed = hub.desk.unclosed.subscribe();
+        let kept =
+            tokio::spawn(keep(hub.clone(), online.clone(), browser, record, unwanted.clone()).map(|()| drop(unclosed)));
         Ok(Self { online, kept, wanted: unwanted.drop_guard() })
     }
 

@@ -49,7 +49,7 @@ impl Run for Status {
             scriptcats,
             security_count: security.len(),
             security,
-            browsers: hub.browsers.infos(),
+            browsers: hub.browsers.infos().into_iter().filter(|browser| browser.managed.is_none()).collect(),
             policy: Some(hub.trust.policy()),
             key_storage: Some(hub.key_storage()),
             key_trouble: hub.browsers.key_trouble().or_else(|| hub.scriptcats.key_trouble()),
