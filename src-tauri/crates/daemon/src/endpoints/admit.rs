@@ -15,8 +15,9 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
         return Err(sctl_guard::paused());
     }
     hub.lifecycle.admit()?;
+    hub.vault.check_cdp(&browser.id)?;
     hub.handoffs.check_browser(&browser.id)?;
-    Ok(())
+    hub.vault.check_cdp(&browser.id)
 }
 
 /// Whether `cdp_endpoint` would run for this client without a question.

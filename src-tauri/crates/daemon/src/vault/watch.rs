@@ -54,7 +54,9 @@ fn removed(hub: &Arc<Hub>, browser: &Arc<Online>, tab: TabId) {
         let mut state = hub.vault.state();
         state.ledger.closed(key);
         let past = state.past(key.0);
-        (past.scripted.remove(&tab), past.scans.remove(&tab), past.muted.remove(&tab));
+        past.scripted.remove(&tab);
+        past.scans.remove(&tab);
+        past.muted.remove(&tab);
         state.ledger.mark(MarkerKind::Taint, key).is_some_and(|mark| mark.held.is_some())
     };
     if is_live {
