@@ -194,8 +194,9 @@ test("the audit log has the visit, its sites and its commands, and no file has t
 test("the hand-over fails with 503 while another agent holds a tab", async (t) => {
   const other = await startClient({ daemon: s.daemon, name: "other", env: { SCTL_AGENT_ID: "other" } });
   t.after(() => other.stop());
+  const { wsUrl } = await s.call("cdp_endpoint");
   await other.call("tabs_open", { url: "about:blank", background: true });
-  const { status, message } = await refusalOf((await s.call("cdp_endpoint")).wsUrl);
+  const { status, message } = await refusalOf(wsUrl);
   assert.equal(status, 503);
   assert.match(message, /^CLAIMED: .*other/);
   await other.call("tabs_release", { mine: true });

@@ -15,7 +15,6 @@ pub fn admit(hub: &Hub, browser: &Online) -> Result<()> {
         return Err(sctl_guard::paused());
     }
     hub.lifecycle.admit()?;
-    hub.vault.check_cdp(&browser.id)?;
     hub.handoffs.check_browser(&browser.id)?;
     hub.vault.check_cdp(&browser.id)
 }
