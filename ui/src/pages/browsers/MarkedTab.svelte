@@ -44,10 +44,7 @@ function recover(): void {
   <div class="grow">
     <h2>{heading}</h2>
     <p>{text}</p>
-    <p class="muted row">
-      <span class="clip start" title={site}><bdi dir="ltr">{site}</bdi></span>
-      <span class="where">· {tab.browserName} · {ago(since)}</span>
-    </p>
+    <p class="muted where"><bdi dir="ltr">{site}</bdi> · {tab.browserName} · {ago(since)}</p>
     {#if !tab.online}
       <p class="muted">Start that browser, so that sctl can ask it about the tab.</p>
     {/if}
@@ -75,11 +72,7 @@ section > .grow {
   background: var(--warn-soft);
 }
 
-p.row {
-  gap: 4px;
-}
-
 .where {
-  flex: none;
+  overflow-wrap: anywhere;
 }
 </style>
