@@ -165,6 +165,9 @@ test("no command loosens anything, not even after a restart under the open polic
     ["resume", "BLOCKED"],
     ["vault_fill", "PAUSED"],
     ["vault_entry", "PAUSED"],
+    ["flow_bind", "PAUSED"],
+    ["flow_step", "PAUSED"],
+    ["flows_save", "NOT_FOUND"],
   ]);
   assert.equal((await s.fails("tabs_list")).code, "PAUSED");
   assert.deepEqual((await s.daemon.json("rules")).grants, grants);
