@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{Error, Need, Result, Schema, TabId, arguments, schema::ACTION};
+use crate::{Error, Need, Result, Schema, TabId, arguments, ops::page::Aim, schema::ACTION};
 
 /// An operation. The implementing type is its own arguments, whose doc comments are what a model reads.
 pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'static {
@@ -20,6 +20,11 @@ pub trait Operation: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'stat
     /// What the call is for, in the imperative ("Press a key"), for prompts and the audit log.
     /// It holds no typed text, script or URL query.
     fn intent(&self) -> String;
+
+    /// What in the page it acts on, for the question of a rule that asks. It stays out of the audit log.
+    fn aims(&self) -> Vec<Aim<'_>> {
+        Vec::new()
+    }
 
     /// Checks what the schema cannot say, such as arguments that exclude each other.
     fn validate(&self) -> Result<()> {
@@ -220,6 +225,16 @@ impl Request {
         self.arguments.intent()
     }
 
+    pub fn aims(&self) -> Vec<Aim<'_>> {
+        self.arguments.aims()
+    }
+
+    /// The intent with its aims, such as "Press a key: Enter".
+    pub fn aimed_intent(&self) -> String {
+        let joints = [": ", " to "].into_iter();
+        joints.zip(self.aims()).fold(self.intent(), |words, (joint, aim)| format!("{words}{joint}{aim}"))
+    }
+
     pub fn merges(&self) -> bool {
         self.arguments.merges()
     }
@@ -241,6 +256,7 @@ impl Request {
 trait Arguments: Any + Debug + Send + Sync {
     fn needs(&self) -> Vec<Need>;
     fn intent(&self) -> String;
+    fn aims(&self) -> Vec<Aim<'_>>;
     fn extra_time(&self) -> Duration;
     fn merges(&self) -> bool;
     fn is_untrusted(&self) -> bool;
@@ -253,6 +269,10 @@ impl<O: Operation> Arguments for O {
 
     fn intent(&self) -> String {
         Operation::intent(self)
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        Operation::aims(self)
     }
 
     fn extra_time(&self) -> Duration {

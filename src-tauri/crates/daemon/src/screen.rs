@@ -62,12 +62,9 @@ impl Screen for RuleScreen {
         if !self.may_hide() {
             return false;
         }
-        let place = Place::of_url(&format!("http://{}/", domain.trim_start_matches('.')));
-        let rule = match domain.starts_with('.') {
-            true => self.rules.rule_in_domain(&self.client, place.site()),
-            false => self.rules.rule(&self.client, &place),
-        };
+        let rule = self.rules.rule_over_cookie(&self.client, domain);
+        let place = || Place::of_url(&format!("http://{}/", domain.trim_start_matches('.')));
         rule.is_some_and(|rule| rule.kind > RuleKind::Ask || !self.names_its_site)
-            || self.sealed.has_site(|site| format!(".{site}").ends_with(&format!(".{}", place.site())))
+            || self.sealed.has_site(|site| format!(".{site}").ends_with(&format!(".{}", place().site())))
     }
 }

@@ -138,7 +138,7 @@ impl Topic {
 impl Question {
     pub(crate) fn prompt(&self, id: u32, expires_at: Millis, browser: &str) -> Prompt {
         let client = text::label(&self.asker.client, 40);
-        let worded;
+        let (worded, action);
         let (meaning, lines): (&str, &[String]) = match &self.topic {
             Topic::Site { upgrade: false, .. } => {
                 ("Allow lets it read, click and type there, signed in as you. Read only lets it just look.", &[])
@@ -147,7 +147,8 @@ impl Question {
                 ("So far it may only read there. Allow lets it click and type too, signed in as you.", &[])
             }
             Topic::Action { intent, .. } => {
-                ("Your rule for this site asks before every action. This one is:", std::slice::from_ref(intent))
+                action = [std::slice::from_ref(intent), &self.asker.seen_as].concat();
+                ("Your rule for this site asks before every action. This one is:", &action)
             }
             Topic::Class { privileges, lines } => (class_meaning(privileges.first()), lines),
             Topic::Always { preview, .. } => (&preview.note, &preview.lines),

@@ -113,13 +113,8 @@ impl RawCdp<'_> {
         self.rules.rule(self.client, place)
     }
 
-    /// A cookie of `.example.com` signs the person in to every host below it too.
     fn over_cookie(&self, domain: &str) -> Option<&Rule> {
-        match Place::of_url(&format!("http://{}", domain.trim_start_matches('.'))) {
-            Place::Site(site) if domain.starts_with('.') => self.rules.rule_in_domain(self.client, &site),
-            place @ Place::Site(_) => self.over(&place),
-            _ => self.any(),
-        }
+        self.rules.rule_over_cookie(self.client, domain)
     }
 }
 

@@ -5,7 +5,7 @@ use sctl_api::{Operation, Reply, TabId};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::browsers::BrowserFlag;
+use super::{browsers::BrowserFlag, page::report};
 use crate::{
     failure::Outcome,
     parsers::positive,
@@ -49,6 +49,11 @@ impl Tab<'_> {
     }
 
     pub fn run<O: Operation>(&self, own: impl Serialize, describe: impl FnOnce(O::Output) -> Outcome) -> Outcome {
-        self.session.run::<O>(joined(own, &self.common)?, describe)
+        let reply = self.call::<O>(own)?;
+        let result: Value = reply.output()?;
+        self.session.format.show(&result, || match result["withheld"].as_str() {
+            Some(why) => report::withheld(reply.output()?, why),
+            None => describe(reply.output()?),
+        })
     }
 }

@@ -67,11 +67,9 @@ impl Run for Bookmarks {
             Some(_) => "You can undo this under Activity in the sctl app.",
             None => "Only the sctl app can undo this.",
         };
-        Ok(Preview {
-            note: format!("It removes {}. {undo}", amount(&removal)),
-            lines: removal.lines(),
-            uninstall: None,
-        })
+        let (note, lines) = (format!("It removes {}. {undo}", amount(&removal)), removal.lines());
+        *gate.removal.lock() = Some(removal);
+        Ok(Preview { note, lines, uninstall: None })
     }
 
     async fn run(&self, job: &Job<'_>) -> Result<Json> {
@@ -90,7 +88,8 @@ impl Run for Bookmarks {
             Self::Move { ids, folder, index } => bookmarks::move_to(data, ids, folder, *index).await,
             Self::Edit { id, title, url } => bookmarks::edit(data, id, title.as_deref(), url.as_deref()).await,
             Self::Remove { ids } => {
-                let removal = Removal::plan(data, ids).await?;
+                let removal = job.gate.removal.lock().take();
+                let removal = removal.ok_or_else(|| Error::internal("the removal was not approved"))?;
                 let undo = job.hub().keep_bookmarks(&job.browser()?.id, &removal).await?;
                 job.record.note(|row| row.undo = Some(undo));
                 removal.carry_out(data).await?;

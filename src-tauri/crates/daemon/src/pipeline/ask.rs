@@ -8,7 +8,8 @@ use super::{CallGate, Origin};
 use crate::{hub::Hub, online::Online};
 
 /// Gives the topic if the person allowed it once.
-pub async fn ask(gate: &CallGate, origin: &Origin<'_>, question: Question) -> Result<Option<Topic>> {
+pub async fn ask(gate: &CallGate, origin: &Origin<'_>, mut question: Question) -> Result<Option<Topic>> {
+    question.asker.seen_as = gate.seen_as();
     let place = ask_where(&gate.hub, gate.browser.as_deref(), &question)?;
     let message = format!("Waiting for the person to let this client {}, in {place}", question.topic.request());
     let tell = |message| drop(origin.outbox.send(FromDaemon::Waiting { id: origin.id, message }));

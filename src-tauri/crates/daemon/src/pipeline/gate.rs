@@ -6,8 +6,8 @@ use std::sync::{
 };
 
 use parking_lot::Mutex;
-use sctl_api::{Code, DataKind, Error, FrameUse, Gate, Location, Need, Request, Result};
-use sctl_browser::data::Data;
+use sctl_api::{Code, DataKind, Error, FrameUse, Gate, Location, Need, Request, Result, ops::page::Aim};
+use sctl_browser::data::{Data, removal::Removal};
 use sctl_guard::{Asker, Level, Place, Preview, Question, Topic, Verdict, Want};
 
 use super::{never, wants};
@@ -18,6 +18,9 @@ pub struct CallGate {
     pub browser: Option<Arc<Online>>,
     pub asker: Asker,
     pub needs: Vec<Need>,
+    /// The bookmarks of the latest preview, which are the ones that the person has approved when the call runs.
+    pub removal: Mutex<Option<Removal>>,
+    request: Request,
     on_own_tab: AtomicBool,
     closing_urls: Mutex<Vec<String>>,
     screen: OnceLock<RuleScreen>,
@@ -34,7 +37,7 @@ impl CallGate {
             browser: browser.as_ref().map(|browser| browser.id.clone()).unwrap_or_default(),
             managed: managed.is_some(),
             free_folder: managed.and_then(|managed| managed.free_folder.clone()),
-            intent: request.intent(),
+            intent: request.aimed_intent(),
             ..Asker::default()
         };
         Self {
@@ -42,6 +45,8 @@ impl CallGate {
             browser,
             asker,
             needs: request.needs(),
+            removal: Mutex::default(),
+            request: request.clone(),
             on_own_tab: false.into(),
             closing_urls: Mutex::default(),
             screen: OnceLock::new(),
@@ -87,6 +92,15 @@ impl CallGate {
     /// The browser's data, as this client may see it.
     pub fn data(&self) -> Result<Data<'_>> {
         Ok(Data { relay: &self.online()?.relay, screen: self.screen() })
+    }
+
+    /// A ref means nothing to the person, so this says what a snapshot showed there.
+    pub(super) fn seen_as(&self) -> Vec<String> {
+        let describe = |reference| {
+            let seen = self.browser.as_ref()?.engine.seen_as(reference)?;
+            Some(format!("In the latest snapshot, {reference} was: {seen}"))
+        };
+        self.request.aims().into_iter().filter_map(Aim::reference).filter_map(describe).collect()
     }
 
     pub(super) fn is_on_own_tab(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Decides whether a call runs, is refused, or must wait for the person.
 
+mod rules;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +11,7 @@ use sctl_api::{
     state::{Answer, Grant, Policy, Privilege, Rule, RuleKind},
 };
 
-use crate::{Leases, LoginUse, Place, Question, Topic, place::pattern_covers};
+use crate::{Leases, LoginUse, Place, Question, Topic};
 
 /// Who calls, for what, and under which policy.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Asker {
     /// Files under this folder need no question.
     pub free_folder: Option<PathBuf>,
     pub intent: String,
+    /// How the elements that `intent` names by ref appeared in a snapshot.
+    pub seen_as: Vec<String>,
 }
 
 /// A `Need`, with the facts that the browser and the disk have added.
@@ -163,27 +166,6 @@ impl Guard {
 
     pub fn revoke(&mut self, client: &str, privilege: &Privilege) {
         self.grants.retain(|grant| grant.client != client || grant.privilege != *privilege);
-    }
-
-    /// The strictest rule on a place for this client.
-    pub fn rule(&self, client: &str, place: &Place) -> Option<&Rule> {
-        self.rules_for(client).filter(|rule| pattern_covers(&rule.site, place.site())).max_by_key(|rule| rule.kind)
-    }
-
-    /// The strictest rule on a domain or on any site below it, all of which get that domain's cookies.
-    pub fn rule_in_domain(&self, client: &str, domain: &str) -> Option<&Rule> {
-        let below = format!("*.{domain}");
-        let overlaps = |rule: &&Rule| pattern_covers(&rule.site, domain) || pattern_covers(&below, &rule.site);
-        self.rules_for(client).filter(overlaps).max_by_key(|rule| rule.kind)
-    }
-
-    /// A guard that knows this client's rules and nothing else, for going through long lists.
-    pub fn rules_of(&self, client: &str) -> Self {
-        Self { rules: self.rules_for(client).cloned().collect(), ..Self::default() }
-    }
-
-    fn rules_for(&self, client: &str) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(move |rule| rule.client.as_ref().is_none_or(|only| only == client))
     }
 
     fn refusal(&self, asker: &Asker, want: &Want) -> Option<Error> {

@@ -59,6 +59,10 @@ impl History {
         self.snapshots.iter().rfind(is_whole).map(|snapshot| snapshot.whole.clone())
     }
 
+    pub fn newest_first(&self) -> impl Iterator<Item = &Lines> {
+        self.snapshots.iter().rev().map(|snapshot| &*snapshot.whole)
+    }
+
     pub fn tagged(&self, tag: u32, page: DocumentKey) -> Option<Arc<Snapshot>> {
         self.snapshots.iter().find(|snapshot| snapshot.tag == tag && snapshot.subject.page == page).cloned()
     }

@@ -16,6 +16,7 @@ mod markdown;
 pub(crate) mod outline;
 mod paging;
 mod probes;
+mod recall;
 mod records;
 mod select;
 mod snapshot;

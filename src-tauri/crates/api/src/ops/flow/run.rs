@@ -10,7 +10,7 @@ use ts_rs::TS;
 use super::{Action, Step};
 use crate::{
     Effect, Error, Need, Operation, Result, Scope, Spec, TabId, ToolSet,
-    ops::page::{ActionResult, PagePress},
+    ops::page::{ActionResult, Aim, Locator, PagePress},
 };
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -238,6 +238,11 @@ impl Operation for FlowStep {
 
     fn intent(&self) -> String {
         self.step.intent()
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        let element = self.step.uid.as_deref().map(|uid| Aim::element(Locator::Ref(uid)));
+        element.into_iter().chain(self.step.key.as_deref().and_then(Aim::key)).collect()
     }
 
     fn extra_time(&self) -> Duration {

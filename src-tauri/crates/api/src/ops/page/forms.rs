@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ActionResult, FieldResult, Target, spec};
+use super::{ActionResult, Aim, FieldResult, Target, spec};
 use crate::{Effect, Error, Need, Operation, Result, Spec, ToolSet, text};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -32,6 +32,10 @@ impl Operation for PageFill {
         "Fill a field".into()
     }
 
+    fn aims(&self) -> Vec<Aim<'_>> {
+        self.target.aims()
+    }
+
     fn validate(&self) -> Result<()> {
         self.target.required().map(drop)
     }
@@ -55,6 +59,10 @@ impl Operation for PageSelect {
 
     fn intent(&self) -> String {
         "Choose an option".into()
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        self.target.aims()
     }
 
     fn validate(&self) -> Result<()> {
@@ -88,6 +96,10 @@ impl Operation for PageUpload {
             1 => "Upload a file".into(),
             count => format!("Upload {count} files"),
         }
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        self.target.aims()
     }
 
     fn validate(&self) -> Result<()> {

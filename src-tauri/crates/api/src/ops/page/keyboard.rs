@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ActionResult, Chord, spec};
+use super::{ActionResult, Aim, Chord, spec};
 use crate::{DataKind, Effect, Error, Need, Operation, Result, Spec, ToolSet};
 
 const MAX_TYPED_CHARACTERS: usize = 10_000;
@@ -60,6 +60,10 @@ impl Operation for PagePress {
 
     fn intent(&self) -> String {
         "Press a key".into()
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        Aim::key(&self.key).into_iter().collect()
     }
 
     fn validate(&self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The page tools.
 
+mod aim;
 mod forms;
 mod inspect;
 mod keyboard;
@@ -9,6 +10,7 @@ mod pointer;
 pub mod read;
 mod session;
 
+pub use aim::Aim;
 pub use forms::{PageFill, PageSelect, PageUpload};
 pub use inspect::{Evaluated, ImageFormat, PageEval, PageScreenshot, Screenshot};
 pub use keyboard::{PagePress, PageType};

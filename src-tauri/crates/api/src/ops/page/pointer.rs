@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ActionResult, Locator, Target, spec};
+use super::{ActionResult, Aim, Locator, Target, spec};
 use crate::{Effect, Error, Need, Operation, Result, Spec, ToolSet};
 
 /// Where the pointer goes.
@@ -84,6 +84,10 @@ impl Operation for PageClick {
         "Click".into()
     }
 
+    fn aims(&self) -> Vec<Aim<'_>> {
+        self.spot().into_iter().map(Aim::At).collect()
+    }
+
     fn validate(&self) -> Result<()> {
         match self.modifiers.iter().enumerate().find(|(index, modifier)| self.modifiers[..*index].contains(modifier)) {
             Some((_, modifier)) => Err(Error::invalid(format!("modifiers holds {modifier:?} twice"))),
@@ -120,6 +124,10 @@ impl Operation for PageHover {
 
     fn intent(&self) -> String {
         "Move the mouse".into()
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        self.spot().into_iter().map(Aim::At).collect()
     }
 
     fn validate(&self) -> Result<()> {
@@ -160,7 +168,9 @@ impl Operation for PageScroll {
 
     fn validate(&self) -> Result<()> {
         if self.target.optional()?.is_some() == (self.dx != 0.0 || self.dy != 0.0) {
-            return Err(Error::invalid("give either an element (ref or selector) or a distance (dx, dy) other than 0"));
+            return Err(Error::invalid(
+                "give either an element (ref, name or selector) or a distance (dx, dy) other than 0",
+            ));
         }
         Ok(())
     }
@@ -189,6 +199,10 @@ impl Operation for PageDrag {
 
     fn intent(&self) -> String {
         "Drag".into()
+    }
+
+    fn aims(&self) -> Vec<Aim<'_>> {
+        [&self.from, &self.to].map(|text| Aim::element(Locator::parse(text))).into()
     }
 
     fn validate(&self) -> Result<()> {

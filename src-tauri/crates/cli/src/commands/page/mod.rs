@@ -2,7 +2,7 @@
 
 mod flags;
 mod picture;
-mod report;
+pub mod report;
 
 use clap::{Args, Subcommand};
 use flags::{Load, Spot};
@@ -38,7 +38,7 @@ enum Verb {
     /// Move the mouse over an element, or a point
     Hover(Spot),
     /// Replace the text of a field or editor
-    #[command(override_usage = "sctl page fill [OPTIONS] <REF|--selector CSS> <TEXT>")]
+    #[command(override_usage = "sctl page fill [OPTIONS] <REF|--name LABEL|--selector CSS> <TEXT>")]
     Fill(flags::TargetAndWords),
     /// Type key by key into the focused element
     Type {
@@ -48,10 +48,10 @@ enum Verb {
     /// Press a key or chord, such as Enter or Control+A
     Press { key: String },
     /// Choose options of a <select>, by value or text
-    #[command(override_usage = "sctl page select [OPTIONS] <REF|--selector CSS> <VALUE>...")]
+    #[command(override_usage = "sctl page select [OPTIONS] <REF|--name LABEL|--selector CSS> <VALUE>...")]
     Select(flags::TargetAndWords),
     /// Give files to a file input, or to a button that opens a file chooser
-    #[command(override_usage = "sctl page upload [OPTIONS] <REF|--selector CSS> <FILE>...")]
+    #[command(override_usage = "sctl page upload [OPTIONS] <REF|--name LABEL|--selector CSS> <FILE>...")]
     Upload(flags::TargetAndWords),
     /// Bring an element into view, or turn the wheel
     Scroll(flags::Scroll),
@@ -122,7 +122,9 @@ impl Page {
                 (target, text) if text.len() == 1 => {
                     tab.run::<ops::PageFill>(joined(target, json!({"text": &text[0]}))?, report::field)
                 }
-                _ => Err(Failure::local("give a ref or --selector, not both, and then one text (quote it)")),
+                _ => {
+                    Err(Failure::local("give a ref or a --name or --selector, not both, and then one text (quote it)"))
+                }
             },
             Verb::Type { text } => tab.run::<ops::PageType>(json!({"text": text}), report::action),
             Verb::Press { key } => tab.run::<ops::PagePress>(json!({"key": key}), report::action),

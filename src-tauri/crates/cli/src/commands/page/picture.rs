@@ -26,7 +26,7 @@ pub struct Screenshot {
     #[serde(flatten)]
     target: Target,
     /// The whole page, not just the viewport
-    #[arg(long, conflicts_with_all = ["element", "selector"])]
+    #[arg(long, conflicts_with_all = ["element", "selector", "name"])]
     full: bool,
     /// The file to write or overwrite [default: a new screenshot-<tab>-<time>.png here]
     #[arg(short, long)]

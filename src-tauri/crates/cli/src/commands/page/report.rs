@@ -15,6 +15,13 @@ pub fn action(result: ActionResult) -> Outcome {
     print(summary(&result), &result)
 }
 
+/// Any command's result on a site that may not be read, which has none of the command's own fields.
+pub fn withheld(result: ActionResult, why: &str) -> Outcome {
+    action(result)?;
+    note(text::printable(why));
+    Ok(())
+}
+
 pub fn field(result: FieldResult) -> Outcome {
     action(result.action)?;
     if let Some(kept) = result.value {
@@ -78,6 +85,9 @@ fn summary(result: &ActionResult) -> String {
 
 fn print(line: String, result: &ActionResult) -> Outcome {
     output::line(line)?;
+    if let Some(invalid) = &result.invalid {
+        note(format_args!("the browser stopped the form: {}", text::printable(invalid)));
+    }
     if let Some(download) = &result.download {
         note(format_args!("download {}: {}", download.id, text::printable(&download.filename)));
     }
