@@ -25,8 +25,11 @@ const target = [
   { text: "CLI under 10 ms more", server: "cli", limit: ({ oursIn, row }) => oursIn(row) + 10 },
 ];
 
-/** `chrome` is the bare call, timed inside the extension's worker. `holds` judges sctl's result. */
-const row = (id, label, { chrome, tool, args = {}, cli, holds, reps = 15 }) => ({
+/**
+ * `chrome` is the bare call, timed inside the extension's worker. `holds` judges sctl's result. A call that needs a
+ * tab's ID is given by `onTab`.
+ */
+const row = (id, label, { onTab, holds, reps = 15, ...call }) => ({
   id,
   label,
   reps,
@@ -34,6 +37,8 @@ const row = (id, label, { chrome, tool, args = {}, cli, holds, reps = 15 }) => (
   prepare:
     ({ id: server, worker, client, daemon }) =>
     async () => {
+      const lastTab = "chrome.tabs.query({}).then((tabs) => tabs.at(-1).id)";
+      const { chrome, tool, args = {}, cli } = onTab?.(await worker.evaluate(lastTab)) ?? call;
       if (server === "alone") {
         const timing = `(async (start) => (await chrome.${chrome}, performance.now() - start))(performance.now())`;
         return { value: await worker.evaluate(timing) };
@@ -63,6 +68,15 @@ export const rows = [
     tool: "windows_list",
     cli: "windows list",
     holds: ({ windows }) => windows[0].tabCount === SIZES.tabs,
+  }),
+  row("tabs-mute", "Mute a tab", {
+    onTab: (tab) => ({
+      chrome: `tabs.update(${tab}, { muted: true })`,
+      tool: "tabs_manage",
+      args: { action: "mute", tabIds: [tab] },
+      cli: `tabs mute ${tab}`,
+    }),
+    holds: has("tabIds", 1),
   }),
   row("groups", "List groups, with their tab counts", {
     chrome: "tabGroups.query({}).then(() => chrome.tabs.query({}))",

@@ -193,6 +193,18 @@ test("dialogs and detaching", async () => {
   assert.equal(await succeeds(s.cli("page", "detach", "--all")), "no tab was attached\n");
 });
 
+test("a form that the browser stopped, and a site that may not be read, are told of", async () => {
+  await s.daemon.json("rules", "block", "closed.test");
+  const closed = s.site.page("<title>Private</title>", { host: "closed.test" });
+  const { tab, page } = await open(`<form><input required aria-label=Email><button>Send</button></form>
+    <a href="${closed}" onclick="return confirm('Go?')">Leave</a>`);
+  assert.match((await page("click", "--name", "Send")).stderr, /stopped the form: .*Email/);
+  await fails(page("click", "--name", "Leave"), /^error: DIALOG_OPEN/);
+  const { status, stdout, stderr } = await page("dialog", "accept");
+  assert.match(stderr, /may not read/);
+  assert.deepEqual([status, stdout], [0, `tab ${tab}, navigated to ${new URL(closed).origin}\n`]);
+});
+
 test("Ctrl-C voids a request, a denial exits 1, and a closed tab exits 2", async () => {
   await s.daemon.json("rules", "ask", "careful.test");
   const { tab, page } = await open(`<button onclick="document.title = 'Sent'">Send</button>`, { host: "careful.test" });

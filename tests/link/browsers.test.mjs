@@ -1,7 +1,8 @@
 // The tools for browsers, tabs and windows: with one browser, then with several. The tests build on each other.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { startPairedBrowser, startStack, until } from "../support/stack.mjs";
+import { inWorker } from "../support/extension.mjs";
+import { startBrowser, startPairedBrowser, startStack, until } from "../support/stack.mjs";
 
 const UNKNOWN = 2_000_000_000;
 let s, first, second;
@@ -18,6 +19,18 @@ after(async () => {
 const tabs = async (args) => (await s.call("tabs_list", args)).tabs;
 const tab = async (tabId) => (await tabs()).find((tab) => tab.tabId === tabId);
 const open = async (args) => (await s.call("tabs_open", { url: s.site.page("<title>Ferns</title>"), ...args })).tabId;
+
+/** A profile whose extension has this ID instead of a random one. */
+async function profileWithId(instanceId) {
+  const browser = await startBrowser({ extensions: [await s.daemon.install()], headless: true });
+  try {
+    await until(() => inWorker(browser, "chrome.storage.local.get().then(({ instanceId }) => instanceId)"));
+    await inWorker(browser, `chrome.storage.local.set(${JSON.stringify({ instanceId })})`);
+    return browser.profile;
+  } finally {
+    await browser.stop();
+  }
+}
 
 test("browsers_list describes the browser", async () => {
   const [{ id, online, productVersion, extensionVersion, connectedAt }] = (await s.call("browsers_list")).browsers;
@@ -74,7 +87,8 @@ for (const [tool, args, code] of [
 }
 
 test("with two browsers, lists are merged in order of name and tagged", async () => {
-  second = await startPairedBrowser(s.daemon, { display: s.browser.display });
+  const profile = await profileWithId(first.id.slice(0, 8).padEnd(32, first.id[8] === "0" ? "1" : "0"));
+  second = await startPairedBrowser(s.daemon, { display: s.browser.display, profile });
   const tags = [first, second.info].map(({ id, name }) => ({ id, name })).sort((a, b) => (a.name < b.name ? -1 : 1));
   for (const [tool, field] of [
     ["tabs_list", "tabs"],
@@ -109,6 +123,13 @@ test("other calls need a browser, by name or by a prefix of its ID", async () =>
   const tabId = await open({ browser: second.info.id.slice(0, 12) });
   const holds = async ({ name }) => (await tabs({ browser: name })).some((tab) => tab.tabId === tabId);
   assert.deepEqual([await holds(first), await holds(second.info)], [false, true]);
+});
+
+test("a prefix that fits several IDs lists them, and their names differ all the same", async () => {
+  const { code, message } = await s.fails("tabs_list", { browser: first.id.slice(0, 8) });
+  assert.equal(code, "BROWSER_AMBIGUOUS");
+  for (const { id, name } of [first, second.info]) assert(message.includes(`${name} (${id})`), message);
+  assert.notEqual(second.info.name, first.name);
 });
 
 test("a call that loses its browser ends, and the offline browser is named with the remedy", async () => {

@@ -134,6 +134,24 @@ test("a rule that asks does so for each action, holds no queue, and is void once
   ]);
 });
 
+test("the question of a rule that asks names the action's target, but no typed text", async () => {
+  const tabId = await s.open("<input id=note aria-label=Note><button>Send</button>", { host: "asks.test" });
+  const ref = /button "Send".*\[ref=(e\d+)\]/.exec((await s.call("page_snapshot", { tabId })).text)[1];
+  for (const [tool, args, question] of [
+    ["page_click", { ref }, new RegExp(`Click: the element ${ref}.*${ref} was: button “Send”`, "s")],
+    ["page_click", { name: "Send", role: "button" }, /Click: the button labelled “Send”/],
+    ["page_fill", { selector: "#note", text: SECRET }, /Fill a field: the CSS selector “#note”/],
+    ["page_press", { key: "Control+A" }, /Press a key: Control\+A/],
+    ["page_press", { key: "Shift+x" }, /Press a key(?!:)/],
+  ]) {
+    const call = s.call(tool, { tabId, ...args });
+    const window = await approvalWindow(s.browser);
+    await window.shows(question);
+    assert.doesNotMatch(await window.text(), new RegExp(SECRET));
+    await answering(call, question, "Allow once");
+  }
+});
+
 test("no message on the control channel answers a question", async () => {
   const waiting = s.fails("tabs_open", { url: s.site.page(PAGE, { host: "pending.test" }) });
   await approvalWindow(s.browser);
