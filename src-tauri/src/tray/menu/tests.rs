@@ -19,9 +19,9 @@ fn state(change: impl FnOnce(&mut Overview)) -> AppState {
         clients: vec![],
         prompts: vec![],
         pairing: None,
+        marked_tabs: vec![],
         rules: vec![],
         grants: vec![],
-        marked_tabs: vec![],
         watch_mode: false,
     };
     change(&mut overview);

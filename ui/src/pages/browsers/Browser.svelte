@@ -5,7 +5,7 @@ import { ago, product } from "../../format.ts";
 import { perform } from "../../session.svelte.ts";
 
 const { browser, policy }: { browser: BrowserView; policy: Policy } = $props();
-const { id, name, online, extensionVersion, connectedAt } = $derived(browser.info);
+const { id, name, online, managed, extensionVersion, connectedAt } = $derived(browser.info);
 const facts = $derived([
   product(browser.info),
   extensionVersion && `extension ${extensionVersion}`,
@@ -47,16 +47,20 @@ function edit(field: HTMLInputElement): void {
         <div class="row">
           <h2 class="clip" title={name}>{name}</h2>
           <span class={["pill", { good: online }]}>{online ? "Online" : "Offline"}</span>
-          {#if browser.policy !== policy}
+          {#if managed}
+            <span class="pill">Managed: closes when its client leaves</span>
+          {:else if browser.policy !== policy}
             <span class="pill warn">Policy: {browser.policy}</span>
           {/if}
         </div>
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
       </div>
-      <button type="button" aria-label="Rename {name}" bind:this={renameButton} onclick={() => (draft = name)}>
-        Rename
-      </button>
-      <button type="button" class="danger" aria-label="Forget {name}" onclick={forget}>Forget</button>
+      {#if !managed}
+        <button type="button" aria-label="Rename {name}" bind:this={renameButton} onclick={() => (draft = name)}>
+          Rename
+        </button>
+        <button type="button" class="danger" aria-label="Forget {name}" onclick={forget}>Forget</button>
+      {/if}
     </div>
   {:else}
     <form class="item" onsubmit={rename}>
@@ -74,18 +78,17 @@ function edit(field: HTMLInputElement): void {
     </form>
   {/if}
   {#each browser.tabs as { tabId, title, site, client } (tabId)}
-    {@const holder = browser.held.find((held) => held.tabId === tabId)}
     <div class="item">
       <span class="pill">Tab</span>
       <div class="grow">
         <span class="clip" {title}>{title || "Untitled"}</span>
         <p class="muted clip">
           <bdi>{site ?? "No site"}</bdi>
-          {#if holder}
-            · held by <bdi>{holder.label}</bdi> (<bdi>{holder.owner}</bdi>)
+          {#each browser.held.filter((held) => held.tabId === tabId) as { label, owner } (owner)}
+            · held by <bdi>{label}</bdi> (<bdi>{owner}</bdi>)
           {:else}
             · used by <bdi>{client}</bdi>
-          {/if}
+          {/each}
         </p>
       </div>
       <button

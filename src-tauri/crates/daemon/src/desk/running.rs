@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use sctl_api::{Code, Result, ops::desk::InstanceTab};
 use sctl_browser::managed::{
     Launch, ManagedBrowser,
@@ -26,14 +27,20 @@ impl Running {
         let browser = ManagedBrowser::start(launch).await?;
         let free_folder = hub.desk.is_standalone().then(|| std::fs::canonicalize(".").ok()).flatten();
         // Some AI clients start their servers in the root folder.
-        let managed = Managed { headed: launch.headed, free_folder: free_folder.filter(|f| f.parent().is_some()) };
+        let managed = Managed {
+            headed: launch.headed,
+            launched: launch.cdp_url.is_none(),
+            free_folder: free_folder.filter(|f| f.parent().is_some()),
+        };
         let online = Arc::new(Online::new(hub, sctl_wire::random_hex::<16>(), browser.relay.clone(), Some(managed)));
         hub.browsers.add_managed(&online, &browser.product);
         let mut record = Record::new(online.id.clone(), &browser, launch.headed, clock::now_rfc3339());
         record.tabs = tabs_of(&browser);
         save(hub, &record);
         let unwanted = CancellationToken::new();
-        let kept = tokio::spawn(keep(hub.clone(), online.clone(), browser, record, unwanted.clone()));
+        let unclosed = hub.desk.unclosed.subscribe();
+        let kept =
+            tokio::spawn(keep(hub.clone(), online.clone(), browser, record, unwanted.clone()).map(|()| drop(unclosed)));
         Ok(Self { online, kept, wanted: unwanted.drop_guard() })
     }
 
