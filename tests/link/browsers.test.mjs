@@ -47,8 +47,11 @@ test("tabs open in front or behind, are listed untagged, and can be brought forw
   await until(async () => (await tab(behind)).title === "Moss <b>");
   const { windowId, active } = await tab(front);
   assert.equal(active, true);
-  const expected = { tabId: behind, windowId, active: false, pinned: false, groupId: -1, title: "Moss <b>", url };
-  assert.deepEqual(await tab(behind), expected);
+  await until(async () => (await tab(behind)).groupId !== -1, { what: "the client's tab group" });
+  const { groupId, targetId, holder, ...rest } = await tab(behind);
+  assert.deepEqual(rest, { tabId: behind, windowId, active: false, pinned: false, title: "Moss <b>", url });
+  assert(groupId > 0 && holder.mine);
+  assert.match(targetId, /^[0-9A-F]{32}$/);
   assert.equal((await s.call("tabs_list")).contentTrust, "untrusted-page-content");
 
   assert.deepEqual(await s.call("tabs_activate", { tabId: behind }), { tabId: behind, windowId });
