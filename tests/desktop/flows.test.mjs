@@ -85,8 +85,8 @@ test("Watch mode shows a cursor, and a run can be stopped", async () => {
 test("it is exported and deleted", async () => {
   await window.click("Export Order");
   await (await findDialog(s.desktop, "Export")).answer("Return");
-  await window.sees("Exported Order");
-  const { steps } = JSON.parse(readFileSync(join(s.desktop.home, "Order.json"), "utf8"));
+  // The notice may have come and gone by now.
+  const { steps } = await until(() => JSON.parse(readFileSync(join(s.desktop.home, "Order.json"), "utf8")));
   assert.deepEqual(
     steps.map(({ action }) => action),
     ["navigate", "fill", "click"],
