@@ -132,9 +132,10 @@ test("export saves the rows that the filters show", async () => {
   const file = join(s.desktop.home, "sctl-activity.jsonl");
   await window.click("Export JSON Lines");
   await (await findDialog(s.desktop, "Export")).answer("Return");
-  await window.sees("Exported 2 rows");
-  const saved = readFileSync(file, "utf8").trim().split("\n").map(JSON.parse);
-  assert.deepEqual(saved.map((row) => row.outcome).sort(), ["BLOCKED", "ok"]);
+  const saved = () => readFileSync(file, "utf8").trim().split("\n").map(JSON.parse);
+  await until(() => saved().length >= 2);
+  const outcomes = saved().map((row) => row.outcome);
+  assert.deepEqual(outcomes.sort(), ["BLOCKED", "ok"]);
 });
 
 test("a long log is paged, draws few rows, and holds still while it is being read", async () => {

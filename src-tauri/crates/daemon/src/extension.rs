@@ -162,7 +162,10 @@ pub fn on_notice(hub: &Arc<Hub>, online: &Arc<Online>, notice: Notice) {
     crate::vault::notice(hub, online, &notice);
     let hub = hub.clone();
     match notice {
-        Notice::TabRemoved(tab) => online.tab_closed(tab),
+        Notice::TabRemoved(tab) => {
+            online.tab_closed(tab);
+            hub.claims.forget(&online.id, |held| held == tab);
+        }
         Notice::TabOpened { .. } | Notice::TabReplaced { .. } => {}
         Notice::Answer { prompt, answer } => {
             if display(&hub, online).prompt.is_some_and(|shown| shown.id == prompt) {
