@@ -78,7 +78,10 @@ impl Vault {
 
     /// Takes up what an earlier run left. If that cannot be read, the daemon does not start.
     pub async fn restore(&self) -> Result<(), StoreError> {
-        let (markers, closings) = (self.0.store.markers().await?, self.0.store.notes(Note::Closed).await?);
+        let (mut markers, closings) = (self.0.store.markers().await?, self.0.store.notes(Note::Closed).await?);
+        // A policy outlasts even a forgotten pairing. A browser with none was a managed one, and ended with that run.
+        let ever_paired = self.0.store.browser_policies().await?;
+        markers.retain(|marker| ever_paired.contains_key(&marker.browser));
         let mut state = self.state();
         state.ledger.restore(markers);
         for (browser, span) in closings {
