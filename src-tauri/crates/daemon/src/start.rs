@@ -119,7 +119,7 @@ impl Daemon {
         self.tasks.shutdown().await;
         self.hub.trust.save_last_uses().await;
         self.hub.claims.save().await;
-        if let Err(cause) = self.hub.refs.reserve(0).await.and(self.hub.store.flush().await) {
+        if let Err(cause) = self.hub.refs.reserve(0).await.and(self.hub.store.settle().await) {
             tracing::error!("{cause}");
         }
     }

@@ -131,6 +131,11 @@ impl Store {
         self.on_writer(|_| Ok(())).await
     }
 
+    /// Like [`Self::flush`], and moves all into the one file, which people copy as a backup.
+    pub async fn settle(&self) -> Result<()> {
+        self.on_writer(|db| db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
+    }
+
     /// Queues a row of the audit log. It waits only when the disk has fallen far behind.
     pub async fn record(&self, row: AuditRow) {
         if self.jobs.capacity() < QUEUE_LENGTH / 2 {
