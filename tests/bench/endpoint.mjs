@@ -63,7 +63,8 @@ async function openPage(session, inFront) {
 const script = (id, label, inFront) => ({
   id,
   label,
-  reps: 9,
+  reps: 12,
+  budget: 9000,
   target: { text: "at most 1.25×", limit: ({ alone }) => alone * 1.25 },
   async prepare(session) {
     session.site.route("/endpoint/done", (request, response) =>

@@ -126,6 +126,7 @@ export const rows = [
     id: "batch",
     label: "Ten-step form as one batch",
     reps: 15,
+    budget: 6000,
     prepare: (session) => batches[session.id] && (() => batch(session)),
     target: [
       { text: "1.5× faster", limit: ({ peer }) => peer / 1.5 },

@@ -1,3 +1,4 @@
+import { cpus } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 
@@ -7,6 +8,7 @@ const PATIENCE_MS = 20_000;
 const BUDGET_MS = 3000;
 /** Lets the last server's browser go quiet before the next server's turn. */
 const PAUSE_MS = 60;
+const QUIET_MS = 500;
 
 class TooSlow extends Error {}
 
@@ -16,6 +18,16 @@ async function patiently(work) {
     timer = setTimeout(() => reject(new TooSlow(`no answer in ${PATIENCE_MS / 1000} s`)), PATIENCE_MS);
   });
   return Promise.race([work(), timeout]).finally(() => clearTimeout(timer));
+}
+
+/** A browser that has just started keeps the machine busy for some seconds. */
+async function quiet() {
+  const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
+  for (let waited = 0; waited < PATIENCE_MS; waited += QUIET_MS) {
+    const before = idleMs();
+    await delay(QUIET_MS);
+    if (idleMs() - before > 0.85 * QUIET_MS) return;
+  }
 }
 
 const median = (values) => {
@@ -46,6 +58,7 @@ export class Bench {
       });
       if (entrant.step || entrant.failure) entrants.push(entrant);
     }
+    await quiet();
     await row.ready?.(entrants.filter(({ step }) => step).map(({ session }) => session));
 
     const wanted = row.cold ? 1 : reps;
