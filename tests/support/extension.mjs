@@ -4,6 +4,8 @@ import { until } from "./until.mjs";
 const isWorker = ({ type, url }) =>
   type === "service_worker" && /^chrome-extension:\/\/\w+\/worker-[\d.]+\.js$/.test(url);
 const isApproval = ({ url }) => /^chrome-extension:\/\/\w+\/approval\.html/.test(url);
+/** Until then, Chrome drops keys and clicks. */
+const DRAWN = 'performance.getEntriesByType("paint").length > 0';
 const targets = async ({ cdp }) => (await cdp.send("Target.getTargets")).targetInfos;
 
 const findWorker = (browser) => until(async () => (await targets(browser)).find(isWorker), { what: "the worker" });
@@ -46,7 +48,7 @@ export function approvalWindow(browser) {
   // It is looked for anew each time, because the first one found may be the last question's, about to close.
   const shown = async () => {
     const page = drive(browser, await browser.cdp.attach(isApproval));
-    return (await page.evaluate('document.activeElement.id === "deny"')) && page;
+    return (await page.evaluate(`document.activeElement.id === "deny" && ${DRAWN}`)) && page;
   };
   return until(shown, { what: "the approval window" });
 }
@@ -89,23 +91,27 @@ function drive(browser, page) {
     },
     /** Clicks the button, label or summary with this text, once it is enabled. */
     async click(name) {
-      const locate = `[...document.querySelectorAll("button:enabled, label, summary")]
-        .find((control) => control.checkVisibility() && control.innerText.trim() === ${JSON.stringify(name)})
-        ?.getBoundingClientRect().toJSON()`;
+      const locate = `{
+        const control = [...document.querySelectorAll("button:enabled, label, summary")]
+          .find((control) => control.checkVisibility() && control.innerText.trim() === ${JSON.stringify(name)});
+        window.unclicked = true;
+        control?.addEventListener("click", () => delete window.unclicked, { capture: true, once: true });
+        control?.getBoundingClientRect().toJSON();
+      }`;
       let last;
-      const box = await until(
-        async () => {
-          const previous = last;
-          last = await page.evaluate(locate);
-          return last?.y === previous?.y && last;
-        },
-        { what: `the control "${name}"` },
-      );
-      const at = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: "left", clickCount: 1 };
-      await input(
-        "Input.dispatchMouseEvent",
-        ["mousePressed", "mouseReleased"].map((type) => ({ type, ...at })),
-      );
+      // A new window drops input until it has been drawn, and the debugging bar moves its content as it slides in.
+      const landed = async () => {
+        const previous = last;
+        last = await page.evaluate(locate);
+        if (!last || last.y !== previous?.y) return false;
+        const at = { x: last.x + last.width / 2, y: last.y + last.height / 2, button: "left", clickCount: 1 };
+        await input(
+          "Input.dispatchMouseEvent",
+          ["mousePressed", "mouseReleased"].map((type) => ({ type, ...at })),
+        );
+        return page.evaluate("!window.unclicked").catch(() => true);
+      };
+      await until(landed, { what: `a click on "${name}"` });
     },
     press(key) {
       const event = { key, windowsVirtualKeyCode: KEY_CODES[key], text: { Enter: "\r", " ": " " }[key] };
