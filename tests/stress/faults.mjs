@@ -10,8 +10,8 @@ const BACK_WITHIN_MS = 3000;
 const UNREAD_CALLS = 100;
 const BROWSER_LOST = ["OPERATION_EXPIRED", "DEBUGGER_DETACHED", "NO_BROWSER_CONNECTED", "BROWSER_OFFLINE"];
 
-async function tabOf(s, agent) {
-  return s.browser.cdp.attach(({ type, url }) => type === "page" && url.includes(`?${agent.name}-`));
+function tabOf(s, agent) {
+  return until(() => s.browser.cdp.attach(({ type, url }) => type === "page" && url.includes(`?${agent.name}-`)));
 }
 
 /** `strike` returns once the part is back. `errors` are the codes that are true of calls that it hits. */
@@ -129,6 +129,7 @@ export async function faults({ count, seed }) {
     const wait = Math.round(performance.now() - returned);
     tally[current].waits.push(wait);
     if (wait > BACK_WITHIN_MS) problems.push(`${current}: back only after ${wait} ms`);
+    console.error(`${struck + 1} faults, ${problems.length} problems`);
     // A list can succeed while the tab's own trouble is still to be met.
     for (let round = 0; round < 4; round++) await allWork(agents);
   }
