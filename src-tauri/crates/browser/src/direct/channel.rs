@@ -49,7 +49,7 @@ impl Channel {
                 }
             }
             Self::Socket(socket) => {
-                let (mut sink, mut frames) = socket.split();
+                let (mut sink, mut frames) = (*socket).split();
                 let write = async {
                     while let Some(message) = queued.recv().await
                         && sink.send(message.into()).await.is_ok()

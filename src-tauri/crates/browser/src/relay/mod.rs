@@ -29,6 +29,8 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(65);
 /// A browser that has not taken this much is stuck, and further commands are refused.
 const MAX_UNSENT_BYTES: usize = 128 * 1024 * 1024;
 const STUCK: &str = "the browser has stopped taking commands";
+/// Chrome's answer to a worker that it is stopping, whose socket is about to close.
+const WORKER_STOPPING: &str = "No SW";
 const CDP_VERSION: &str = "1.3";
 
 type Outcome = std::result::Result<Box<RawValue>, LinkError>;
@@ -191,8 +193,11 @@ impl Relay {
     fn receive(&self, text: &str) -> serde_json::Result<Option<Notice>> {
         match serde_json::from_str(text)? {
             Message { id: Some(id), result, error, .. } => {
-                let outcome =
-                    error.map_or(Ok(result.unwrap_or(RawValue::NULL)), |reason| Err(LinkError::Refused(reason)));
+                let outcome = match error {
+                    None => Ok(result.unwrap_or(RawValue::NULL)),
+                    Some(reason) if reason == WORKER_STOPPING => Err(LinkError::Closed),
+                    Some(reason) => Err(LinkError::Refused(reason)),
+                };
                 let mut state = self.0.state.lock();
                 let (awaited, then) = (state.awaited.remove(&id), state.thens.remove(&id));
                 drop(state);
