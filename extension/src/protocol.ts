@@ -40,7 +40,7 @@ export type Message =
   | { id: number; error: string }
   | { tabId: number; sessionId?: string; method: string; params: object }
   | { event: "detached"; tabId: number; reason: string }
-  | { event: "tabOpened"; tabId: number; openerTabId: number }
+  | { event: "tabOpened"; tabId: number; openerTabId: number; ago?: number }
   | { event: "tabActivated"; tabId: number; windowId: number }
   | { event: "windowFocused"; windowId: number }
   | { event: "tabRemoved"; tabId: number }

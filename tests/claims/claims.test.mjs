@@ -107,6 +107,8 @@ test("nothing reaches another owner's tab, also by way of its window or group", 
     assert.match(message, /held by “test-client” \(owner ann, idle for \d+ min\)/);
   }
   assert.equal((await listed(own)).pinned, false);
+  await s.call("browser_close", { browser: s.browser.info.name });
+  assert.ok((await s.call("debug_status")).tabs.some((tab) => tab.tabId === tabId));
   await s.call("tabs_close", { tabIds: [own, tabId], steal: true });
 });
 

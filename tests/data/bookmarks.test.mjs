@@ -161,3 +161,15 @@ test("closing the window rejects a removal", async () => {
   assert.equal((await remove([context.known.plain], (window) => window.close())).code, "USER_REJECTED");
   assert.ok(await exists(context.known.plain));
 });
+
+test("a tree of over 4 MiB is refused, and its parts are not", async () => {
+  const { s } = context;
+  const { id: folder } = await inWorker(s.browser, 'chrome.bookmarks.create({ title: "Large" })');
+  const mark = `{ parentId: "${folder}", title: "x", url: "https://large.test/?" + "x".repeat(500_000) }`;
+  await inWorker(
+    s.browser,
+    `Promise.all(Array.from({ length: 9 }, () => chrome.bookmarks.create(${mark}))).then(() => 0)`,
+  );
+  assert.equal((await s.fails("bookmarks", { action: "list", folder, recursive: true })).code, "PAYLOAD_TOO_LARGE");
+  assert.equal((await s.call("bookmarks", { action: "list", folder, limit: 1 })).hasMore, true);
+});

@@ -4,7 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { extensionUrl, inWorker, openPage, openPopup } from "../support/extension.mjs";
-import { startBrowser, temporaryDirectory, until } from "../support/stack.mjs";
+import { startBrowser, startPairedBrowser, temporaryDirectory, until } from "../support/stack.mjs";
 import { ABSENT, cases, sharedStack, UNTRUSTED } from "./cases.mjs";
 
 const sample = temporaryDirectory("sample");
@@ -75,7 +75,7 @@ test("a second browser pairs", async () => {
   const edit = (name, change) => writeFileSync(join(copy, name), change(readFileSync(join(copy, name), "utf8")));
   edit("manifest.json", (text) => text.replace(/"readingList",\s*/, ""));
   const asAdmin = `{ const get = chrome.management.get;
-    chrome.management.get = async (id) => ({ ...(await get(id)), installType: "admin" }); }\n`;
+    chrome.management.get = async (id) => ({ ...(await get(id)), ...(self.locked ? { mayDisable: false } : { installType: "admin" }) }); }\n`;
   edit(
     JSON.parse(readFileSync(join(copy, "manifest.json"), "utf8")).background.service_worker,
     (text) => asAdmin + text,
@@ -102,6 +102,10 @@ test("a second browser pairs", async () => {
         chrome.history.addUrl({ url: "https://shared.test/" }),
         chrome.cookies.set({ url: "https://shared.test/", name: "shared", value: "1" }),
         chrome.downloads.download({ url: "data:,shared", filename: "shared.txt" }),
+        chrome.tabs.create({ url: "${s.site.page("<title>Shut</title>")}" }).then(async ({ id }) => {
+          while ((await chrome.tabs.get(id)).title !== "Shut");
+          await chrome.tabs.remove(id);
+        }),
         chrome.tabs.query({}).then(([tab]) => chrome.tabs.group({ tabIds: [tab.id] })),
       ])`,
     );
@@ -157,7 +161,7 @@ cases(context, "reading_list", {
 
 cases(context, "recently_closed", {
   "list merges, and restore needs one browser": [
-    [{ action: "list" }, { items: [], hasMore: false }],
+    [{ action: "list" }, { items: "$tags", hasMore: false }],
     [{ action: "restore" }, "BROWSER_AMBIGUOUS"],
   ],
 });
@@ -168,4 +172,24 @@ cases(context, "extensions", {
     [{ action: "disable", id: "$sample", confirm: true, browser: "$second" }, "INVALID_REQUEST"],
     [{ action: "uninstall", id: "$sample", browser: "$second" }, "INVALID_REQUEST"],
   ],
+});
+
+test("so is what may not be turned off, and UNSUPPORTED names the API", async () => {
+  const { s, known } = context;
+  await inWorker(second, "self.locked = true");
+  const disable = { action: "disable", id: known.sample, confirm: true, browser: known.second };
+  assert.match((await s.fails("extensions", disable)).message, /neither turned off nor removed/);
+  assert.match((await s.fails("reading_list", { action: "list" })).message, /chrome\.readingList/);
+});
+
+test("two reading lists merge", async (t) => {
+  const { s } = context;
+  await second.stop();
+  const third = await startPairedBrowser(s.daemon, { headless: true });
+  t.after(() => third.stop());
+  for (const { info } of [s.browser, third]) {
+    await s.call("reading_list", { action: "add", url: "https://shared.test/", browser: info.name });
+  }
+  const { entries } = await until(() => s.call("reading_list", { action: "list" }));
+  assert.deepEqual(entries.map(({ browser }) => browser.name).sort(), [s.browser.info.name, third.info.name].sort());
 });

@@ -80,6 +80,10 @@ cases(context, "tabs_manage", {
       { windowId: "$three", state: "maximized" },
     ],
     ["chrome.windows.get($three)", { state: "maximized" }],
+    ...["normal", "fullscreen", "minimized"].map((state) => [
+      { action: "windows-state", windowId: "$three", state },
+      { windowId: "$three" },
+    ]),
     [{ action: "windows-focus", windowId: GONE }, "NOT_FOUND"],
     [{ action: "windows-state", windowId: GONE, state: "normal" }, "NOT_FOUND"],
     [{ action: "windows-close", windowIds: ["$three", GONE] }, "NOT_FOUND"],

@@ -38,6 +38,15 @@ test("a command gives Chrome's result, with the tab's ID, and its effects last",
   await s.call("page_wait", { url });
 });
 
+test("requests that Fetch holds go on once it is disabled", async () => {
+  await d.open();
+  await send("Fetch.enable", {});
+  await d.run(`void fetch("/held").then((answer) => answer.text())`);
+  await d.request("/held", "pending");
+  await send("Fetch.disable", {});
+  await d.request("/held");
+});
+
 test("what is malformed, or would break sctl, is refused before the tab is attached", async () => {
   const tabId = await d.unattached("");
   const breaking = ["Page", "Runtime", "Network", "Log"].map((domain) => `${domain}.disable`);

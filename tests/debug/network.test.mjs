@@ -226,3 +226,17 @@ test("a body that cannot be had says why, and the call succeeds", async () => {
   await d.goto(d.page());
   assert.match(await reason("/broken"), /navigated/);
 });
+
+test("fonts and media have their types, and a new connection its phases", async () => {
+  const font = "<style>@font-face { font-family: f; src: url(/face.woff2) } p { font-family: f }</style><p>x";
+  await d.open(`${font}<audio src=/tune.mp3 preload=auto></audio>`, { host: "fresh.test" });
+  for (const [type, path] of [
+    ["font", "/face.woff2"],
+    ["media", "/tune.mp3"],
+  ]) {
+    await until(async () => (await d.requests({ type }))[0].url.endsWith(path));
+  }
+  await d.run(fetching(s.site.url("/cors", "unseen.test")));
+  const { timing } = await details("unseen.test");
+  assert.ok(timing.dnsMs >= 0 && timing.connectMs >= 0, JSON.stringify(timing));
+});

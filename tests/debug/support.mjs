@@ -3,7 +3,7 @@ import { openPage } from "../support/extension.mjs";
 import { until } from "../support/stack.mjs";
 
 /** Keeps Chrome from asking for a favicon, which would add a request and an error at a moment of its own. */
-export const QUIET = '<link rel="icon" href="data:,">';
+const QUIET = '<link rel="icon" href="data:,">';
 
 /** Shorthands for a stack. They address the client's default tab. */
 export function debugging(s) {

@@ -6,6 +6,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { createServer } from "node:tls";
+import { flowFile, sctl } from "../flows/support.mjs";
 import { freePort, run, startBrowser, startSite, temporaryDirectory, until } from "../support/stack.mjs";
 import { startStandalone } from "./support.mjs";
 
@@ -67,6 +68,13 @@ for (const [name, options] of Object.entries({
     await until(async () => String(await pages()) === "about:blank");
   });
 }
+
+test("a flow runs there too", async () => {
+  const steps = [{ action: "navigate", url: site.page("<h1>Shop</h1>"), expectText: "Shop" }];
+  const { status, stderr } = await sctl(["run", flowFile({ steps }), "--cdp-url", `http://127.0.0.1:${port}`]);
+  assert.equal(status, 0, stderr);
+  await until(async () => String(await pages()) === "about:blank");
+});
 
 test("the grid was given its password", () => {
   assert.equal(heard.length, 2);

@@ -84,6 +84,30 @@ test("a browser that dies is launched again, and the action that was running is 
   await gone({ profile });
 });
 
+test("a flow tells of a relaunch too", async (t) => {
+  const s = await running(t);
+  process.kill(s.chromePid, "SIGKILL");
+  const steps = [{ action: "navigate", url: site.page("Shop"), expectText: "Shop" }];
+  assert.match((await until(() => s.call("run_flow", { steps }))).notice, /launched again/);
+});
+
+test("a window that cannot be had does not keep a headless browser from opening", async (t) => {
+  const s = await startStandalone();
+  t.after(s.stop);
+  await s.fails("browser_open", { headed: true });
+  assert.equal((await s.call("browser_open", { headed: false })).open, true);
+});
+
+test("the next server gives out other refs", async () => {
+  const [dataDir, refs] = [temporaryDirectory("data"), new Set()];
+  for (let run = 0; run < 2; run++) {
+    const s = await startStandalone({ dataDir });
+    await s.call("page_navigate", { action: "goto", url: site.page("<button>Go</button>") });
+    refs.add(/ref=(e\d+)/.exec((await s.call("page_snapshot").finally(s.stop)).text)[1]);
+  }
+  assert.equal(refs.size, 2);
+});
+
 test("a browser that cannot start gives the cause and the remedy", async () => {
   const broken = join(temporaryDirectory("bin"), "my chrome");
   writeFileSync(broken, "#!/bin/sh\necho 'No usable sandbox!' >&2", { mode: 0o755 });

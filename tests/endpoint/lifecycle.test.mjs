@@ -231,6 +231,23 @@ test("the endpoint outlasts its browser, which drops the client", async (t) => {
   assert.equal((await (await connectRaw(wsUrl)).send("Browser.getVersion")).product, s.browser.product);
 });
 
+test("it can be closed while its browser is offline", async () => {
+  await s.call("cdp_endpoint");
+  const { info, profile } = s.browser;
+  await s.browser.stop();
+  await untilOnline(false);
+  assert.equal((await s.call("cdp_close", { browser: info.name })).closed, true);
+  s.browser = { info, ...(await startBrowser({ profile, extensions: [await s.daemon.install()] })) };
+  await untilOnline();
+  await s.call("tabs_list");
+});
+
+test("a message of over 64 MiB ends the connection", async (t) => {
+  const client = await connect(s, t);
+  client.socket.on("error", () => {}).send(Buffer.alloc(64 * 1024 * 1024 + 1, "x"), { binary: false });
+  assert.equal(await client.closed, 1009);
+});
+
 test("another browser is unaffected, and forgetting it ends its own endpoint", async (t) => {
   const second = await startPairedBrowser(s.daemon, { headless: true });
   t.after(() => second.stop());

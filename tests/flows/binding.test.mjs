@@ -172,6 +172,37 @@ const CASES = [
     { name: "Pay" },
     tie("button:Pay;button:Pay"),
   ],
+  [
+    "near does not leave a table for the layout around it",
+    "<div><span>Welcome</span> <a href=/>Home</a></div><div><table><tr><td>Ann<td>Locked<tr><td>Bob<td>Locked</table><button>Delete all</button></div>",
+    { name: "Delete", near: "Bob" },
+    miss(""),
+  ],
+  [
+    "nor cards that are all sold out",
+    `<main>${card("<div>Mug</div><div>Sold out</div>") + card("<div>Cap</div><div>Sold out</div>")}</main><aside><h3>Hat</h3>${add("hat")}</aside>`,
+    { name: "Add", near: "Mug" },
+    miss(""),
+  ],
+  ["near is whole words", `<table>${row("Joanna")}${row("Bob")}</table>`, { name: "Edit", near: "Ann" }, miss("")],
+  [
+    "a landmark in two rows ties",
+    `<table>${row("Ann")}${row("Ann")}</table>`,
+    { name: "Edit", near: "Ann" },
+    tie("text:Ann;text:Ann"),
+  ],
+  [
+    "but not one that its own card repeats",
+    card(`<h3>Mug</h3>${add("mug")}`) + card(`<h3>Cap</h3><p>Wool</p><p>Cap</p>${add("cap")}`),
+    { name: "Add", near: "Cap" },
+    "cap",
+  ],
+  [
+    "a picture with a click handler",
+    "<img id=bin alt=Delete width=20 height=20 onclick=0><button>Delete account</button>",
+    { name: "Delete" },
+    "bin",
+  ],
   ["at most 12 candidates", add("a").repeat(20), { name: "Add" }, tie(Array(12).fill("button:Add").join(";"))],
 ];
 
@@ -319,4 +350,11 @@ test("a control under a cover is an error that names it", async () => {
     "<input aria-label=Note><dialog id=d><h2>Cookies</h2><button>OK</button></dialog><script>d.showModal()</script>",
   );
   await s.refuses("run_flow", { steps }, "NOT_FOUND", /the dialog “Cookies” covers the page/);
+});
+
+test("nothing is typed into a checkbox", async () => {
+  await s.show(`<input id=c type=checkbox aria-label=Gift>${LOGGER}`);
+  const steps = [{ action: "type", name: "Gift", role: "checkbox", text: " " }];
+  await s.refuses("run_flow", { steps }, "INVALID_REQUEST", /not a text field/);
+  await s.logged();
 });

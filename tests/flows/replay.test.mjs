@@ -115,3 +115,16 @@ test("in a window, flows are paced and a cursor shows, which the page and the to
   // A busy machine only makes the pauses longer.
   assert.ok(times[1] - times[0] >= 25 && times[2] - times[1] >= 150, String(times));
 });
+
+test("a username that is part of the site's name, or of a receipt, does not get in the way", async () => {
+  const form = "<input aria-label=User><input type=password aria-label=Password>";
+  const secret = (name, field) => ({ action: "secret", name, login: "shop", field });
+  const flow = flowFile({
+    steps: [open(form, { host: "localhost" }), secret("User", "username"), secret("Password", "password")],
+  });
+  for (const USER of ["local", "ted"]) {
+    const given = ["--secret-env", "shop.username=USER", "--secret-env", "shop.password=KEY"];
+    const { status, stderr } = await sctl(["run", flow, ...given], { env: { USER, KEY: "Password123!" } });
+    assert.equal(status, 0, stderr);
+  }
+});

@@ -136,6 +136,46 @@ test("what no step can do is refused, and nothing of a password is kept", async 
   assert.doesNotMatch(JSON.stringify(await exported("pin")), /hunter/);
 });
 
+test("a password that is typed in plain sight is not kept either", async () => {
+  await s.show("<input name=password aria-label=Key>");
+  await s.call("page_fill", { name: "Key", text: "hunter2" });
+  assert.deepEqual(
+    (await stepsOf(1)).steps.map(({ action, text }) => [action, text]),
+    [["secret", undefined]],
+  );
+});
+
+test("typing is saved as the edit that it was", async () => {
+  await s.show("<input id=q aria-label=Quantity value=10>");
+  await s.call("page_click", { selector: "#q" });
+  await s.call("page_press", { key: "ControlOrMeta+a" });
+  await s.call("page_type", { text: "2" });
+  assert.deepEqual((await stepsOf(1)).steps, [{ action: "fill", name: "Quantity", text: "2" }]);
+  await s.call("page_press", { key: "Home" });
+  await s.call("page_type", { text: "1" });
+  assert.match((await recent()).at(-1).problem, /middle of a text/);
+});
+
+test("a failed call leaves no false step behind, and no gap", async () => {
+  await s.show(`<button>Save</button><a href="${s.slow(60_000)}">Pay</a>`);
+  const steps = [{ action: "click", name: "Save", expectText: "Done" }];
+  await s.refuses("run_flow", { steps }, "TIMEOUT", /expectText failed/);
+  assert.deepEqual(Object.keys((await stepsOf(1)).steps[0]), ["action", "name", "expectUrl"]);
+  await s.refuses("page_click", { name: "Pay", timeoutMs: 3000 }, "TIMEOUT", /has been sent/);
+  assert.match((await recent()).at(-1).problem, /ran out of time/);
+  await s.call("tabs_open", { url: "about:blank", background: true });
+});
+
+test("the steps on a site that is blocked since can be neither listed nor saved", async () => {
+  await s.show("<input aria-label=Amount>", { host: "bank.test" });
+  await s.call("page_fill", { name: "Amount", text: "7" });
+  const { id } = (await recent()).at(-1);
+  await s.call("tabs_open", { url: "about:blank", background: true });
+  await s.daemon.json("rules", "block", "bank.test");
+  assert.notEqual((await recent()).at(-1).id, id);
+  assert.match((await s.cli("flows", "save", "bank", "--steps", `${id}`)).stderr, /on a blocked site/);
+});
+
 test("saved flows are listed, kept from being overwritten, and deleted", async () => {
   await s.show("<p>Hello");
   await s.daemon.json("flows", "save", "hello", "--last", "1");

@@ -100,3 +100,13 @@ test("the popup pauses agents, ending what waits, and resumes them", async () =>
   assert.equal((await s.cli("pause")).status, 0);
   await popup.shows(/Paused.*Resume agents/s);
 });
+
+test("every question that waits ends with its browser", async () => {
+  await (await openPopup(s.browser)).click("Resume agents");
+  await until(() => s.call("tabs_list"));
+  const { result } = await request("fails");
+  const queued = s.fails("tabs_open", { url: s.site.page("", { host: "queued.test" }) });
+  await until(async () => (await badge(s.browser)) === "2");
+  await s.browser.stop();
+  assert.deepEqual([(await result).code, (await queued).code], ["OPERATION_EXPIRED", "OPERATION_EXPIRED"]);
+});

@@ -14,7 +14,7 @@ const derive = (purpose) =>
 const mac = (key, text) => createHmac("sha256", key).update(`sctl-browser-v1/${text}`).digest("hex");
 
 /** Builds the extension as a copy that no daemon keeps. */
-export async function buildExtension() {
+async function buildExtension() {
   const folder = temporaryDirectory("extension");
   const { status, stderr } = await run(process.execPath, [join(repository, "extension/build.mjs"), folder]);
   assert.equal(status, 0, stderr);

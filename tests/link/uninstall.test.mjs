@@ -4,9 +4,18 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { approvalWindow, badge, noApprovalWindow, openPage } from "../support/extension.mjs";
-import { launch, run, startClient, startDisplay, startStack, temporaryDirectory, until } from "../support/stack.mjs";
+import {
+  launch,
+  run,
+  startClient,
+  startDaemon,
+  startDisplay,
+  startStack,
+  temporaryDirectory,
+  until,
+} from "../support/stack.mjs";
 
-const NAMES = ["Confirmed", "Denied", "Cancelled", "Abandoned", "Closed"];
+const NAMES = ["Confirmed", "Denied", "Cancelled", "Abandoned", "Closed", "Late", "Forgotten"];
 let s, display, windowManager;
 
 before(async () => {
@@ -98,4 +107,17 @@ test("closing our window under Chrome's dialog is no answer: only the removal is
   const own = await openPage(s.browser, `chrome-extension://${id}/manifest.json`);
   await own.evaluate("setTimeout(() => chrome.management.uninstallSelf(), 100)");
   assert.equal((await result).name, "Closed");
+});
+
+test("the time runs out under Chrome's dialog too, whether or not our window is still there", async () => {
+  await s.daemon.stop();
+  s.daemon = await startDaemon({ ...s.daemon, env: { SCTL_PROMPT_TIMEOUT_MS: "6000" } });
+  await until(() => installed("Late"));
+  for (const name of ["Forgotten", "Late"]) {
+    const { result, page } = await request(name, "fails");
+    await clickUninstall(page);
+    if (name === "Forgotten") await page.close();
+    assert.equal((await result).code, "OPERATION_EXPIRED");
+    assert(await installed(name));
+  }
 });

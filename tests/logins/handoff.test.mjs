@@ -59,6 +59,18 @@ test("nothing is read or recorded until the person is done, and a retry waits on
   await popup.close();
 });
 
+test("no script runs in the tab that opened it", async () => {
+  const opener = await open("opener.test");
+  const { newTabId: tabId } = await s.call("page_eval", { expression: "void (popup = open(location))" });
+  await s.call("page_wait", { tabId, selector: "input" });
+  const handing = s.call("page_handoff", { tabId, message });
+  const asked = await approvalWindow(s.browser);
+  await asked.shows(/script has run/);
+  assert.equal((await s.fails("page_eval", { tabId: opener, expression: "1" })).code, "BLOCKED");
+  await asked.click("Done");
+  await Promise.all([handing, noApprovalWindow(s.browser)]);
+});
+
 test("it outlives its client, and the answer waits for the retry", async () => {
   const tabId = await open("late.test");
   const leaving = await startClient({ daemon: s.daemon });

@@ -280,3 +280,37 @@ test("drags by HTML drag and drop to a target out of view, and a slider by the p
   await s.call("page_drag", { from: "#a", to: "#z" });
   await s.logged("fern");
 });
+
+test("a label's link does not take the click that is meant for its checkbox", async () => {
+  await s.show(
+    `<label><input id=box type=checkbox hidden>I <a href=#terms onclick="log.push('link')">accept the terms and conditions</a> ok</label>`,
+  );
+  await s.call("page_click", { ref: await s.ref("terms and conditions ok") });
+  assert.deepEqual(await s.value("[box.checked, log]"), [true, []]);
+});
+
+test("the second press of a double click does not go to a neighbour that has moved up", async () => {
+  const row = (name) =>
+    `<p><button class=delete onclick="log.push('${name}'); parentNode.remove()">Delete ${name}</button>`;
+  await s.show(row("a") + row("b"));
+  await s.call("page_click", { name: "Delete a", count: 2 });
+  await s.logged("a");
+});
+
+test("a button that is pushed away by leaving a field is clicked where it has gone", async () => {
+  await s.show(
+    `<input id=f onblur="hint.hidden = false"><p id=hint hidden style=height:90px>Too short</p><p>${BUTTON}`,
+  );
+  await s.call("page_fill", { selector: "#f", text: "x" });
+  await s.call("page_click", B);
+  await s.logged("b");
+});
+
+test("a button that moves itself as it is pressed is pressed once", async () => {
+  await s.show(
+    `<input id=f><p><button id=b onmousedown="log.push('b'); style.marginTop = log.length * 90 + 'px'">Go</button>`,
+  );
+  await s.call("page_fill", { selector: "#f", text: "x" });
+  await s.call("page_click", B);
+  await s.logged("b");
+});

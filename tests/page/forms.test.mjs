@@ -188,3 +188,23 @@ test("uploads with the extension's file access off", async () => {
   await s.open("");
   await uploads();
 });
+
+test("emptying an empty field presses no key", async () => {
+  await s.show(`<input id=tags onkeydown="log.push(event.key)">`);
+  await s.call("page_fill", { selector: "#tags", text: "" });
+  await s.logged();
+});
+
+test("a textarea under a highlighting overlay says that it has changed", async () => {
+  await s.show(`<textarea id=t style="position:relative;color:transparent" onchange="log.push(value)"></textarea>`);
+  await s.call("page_fill", { selector: "#t", text: "hi" });
+  await s.logged("hi");
+});
+
+test("waits and snapshots agree about what a shadow root shows", async () => {
+  await s.show(
+    `<div aria-disabled=true style=text-transform:uppercase><template shadowrootmode=open><p>Saved<button>Go</button></template></div>`,
+  );
+  assert.match((await s.call("page_snapshot")).text, /SAVED.*button.*\[disabled/s);
+  await s.call("page_wait", { text: "SAVED" });
+});

@@ -112,8 +112,9 @@ export class Agent {
 
   async #list() {
     const { tabs } = await this.call("tabs_list");
-    if (tabs.every(({ tabId }) => tabId !== this.tabId))
-      throw Object.assign(new Error("the tab is not listed"), { code: "NOT_FOUND" });
+    if (tabs.some(({ tabId, url }) => tabId === this.tabId && url.includes(`?${this.name}-`))) return;
+    this.tabId = undefined;
+    throw Object.assign(new Error("the tab is not listed"), { code: "NOT_FOUND" });
   }
 
   async #blunder(token) {

@@ -149,5 +149,6 @@ export async function faults({ count, seed }) {
 
 /** As an agent would: loads its page anew, in a new tab if the old one is gone. */
 function recover(agent) {
+  if (agent.tabId === undefined) return agent.open();
   return agent.reload().catch((error) => (error.code === "NOT_FOUND" ? agent.open() : Promise.reject(error)));
 }

@@ -93,6 +93,32 @@ for (const step of ["checkForm", "enterForm"]) {
   });
 }
 
+test("tabs stay related through a restart, and one that opens meanwhile is tainted too", async () => {
+  const opener = await s.signInTab(`<button onclick="window.open('${s.page(FORM)}')">Sign in</button>`);
+  const { newTabId } = await s.call("page_click", { name: "Sign in" });
+  await s.call("page_wait", { tabId: newTabId, selector: "#pass" });
+  const popup = (await s.call("tabs_list")).tabs.find(({ tabId }) => tabId === newTabId);
+  assert.deepEqual(await s.fill(popup, "password", "#pass", PASSWORD), FILLED);
+
+  await s.daemon.stop("SIGKILL");
+  const page = await s.browser.cdp.attach(({ targetId }) => targetId === popup.targetId);
+  await page.send("Runtime.evaluate", { expression: `void open("${s.page("<p>Help")}")`, userGesture: true });
+  await page.detach();
+  await s.restart();
+  assert.equal((await s.fails("page_eval", { tabId: opener.tabId, expression: "1" })).code, "TAB_TAINTED");
+  const recoveries = await until(async () => {
+    const { recoveries } = await s.daemon.json("status");
+    return recoveries.length === 2 && recoveries.every(({ targetId }) => targetId) && recoveries;
+  });
+  assert.match((await s.cli("status")).stdout, new RegExp(`to recover: .*${popup.targetId}, origin ${s.origin}`));
+  for (const { targetId, agentId } of recoveries) {
+    await s.closeByHand({ targetId });
+    await until(
+      async () => (await s.recover({ targetId }, { env: { SCTL_AGENT_ID: agentId } })).code === RECOVERED.code,
+    );
+  }
+});
+
 test("what sctl opened and what a caller scripted is remembered, and so is a finished fill", async () => {
   const [tab, scripted] = [await s.signInTab("<p>Start"), await s.signInTab(FORM)];
   await s.call("page_eval", { expression: "1" });

@@ -153,14 +153,26 @@ test("a document that a caller has scripted is refused until it is reloaded", as
 });
 
 test("a script in the opener cannot wait for the value, nor fetch it afterwards", async () => {
-  const opener = await s.signInTab("<p>Shop");
-  const { newTabId } = await s.call("page_eval", { expression: `void (login = open("${s.page(FORM)}"))` });
-  const popup = await until(async () => (await s.call("tabs_list")).tabs.find(({ tabId }) => tabId === newTabId));
-  await s.call("page_wait", { tabId: newTabId, selector: "#pass" });
-  assert.deepEqual(await s.fill(popup, "password", "#pass", PASSWORD), failed("document_scripted"));
-  await s.call("page_navigate", { tabId: opener.tabId, action: "reload" });
-  assert.deepEqual(await s.fill(popup, "password", "#pass", PASSWORD), FILLED);
+  const opener = await s.signInTab(`<button onclick="window.open('${s.page(FORM)}')">Sign in</button>`);
+  const reload = ({ tabId }) => s.call("page_navigate", { tabId, action: "reload" });
+  const popupOf = async (name, args) => {
+    const { newTabId } = await s.call(name, { tabId: opener.tabId, ...args });
+    await s.call("page_wait", { tabId: newTabId, selector: "#pass" });
+    return (await s.call("tabs_list")).tabs.find(({ tabId }) => tabId === newTabId);
+  };
+  await s.call("page_eval", { expression: "1" });
+  await reload(opener);
+  const clean = await popupOf("page_click", { name: "Sign in" });
+  assert.deepEqual(await s.fill(clean, "password", "#pass", PASSWORD), FILLED);
   assert.equal((await s.fails("page_eval", { tabId: opener.tabId, expression: "1" })).code, "TAB_TAINTED");
+  await s.call("tabs_close", { tabIds: [clean.tabId] });
+
+  // What the script has left in the popup stays there, whatever becomes of the opener.
+  const popup = await popupOf("page_eval", { expression: `void open("${s.page(FORM)}")` });
+  await s.call("tabs_close", { tabIds: [opener.tabId] });
+  assert.deepEqual(await s.fill(popup, "password", "#pass", PASSWORD), failed("document_scripted"));
+  const [row] = (await s.daemon.json("audit", "--limit", "1")).rows;
+  assert.deepEqual([row.operation, row.outcome], ["vault_fill", "DOCUMENT_SCRIPTED"]);
 });
 
 test("a deadline that passes while the tab is busy fills nothing", async () => {

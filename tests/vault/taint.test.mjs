@@ -41,6 +41,7 @@ test("a tainted tab refuses whatever redaction cannot cover, through a detach an
       "page_press",
       { key },
     ]),
+    ["run_flow", { steps: [{ action: "press", key: "Control+c" }] }],
     ["tabs_manage", { action: "duplicate", tabId }],
     ["page_wait", { selector: "[value^=K]" }],
   ];

@@ -6,7 +6,7 @@ const AUTHENTICATION_MS = 5000;
 /** The pairing's key, or a one-time code, which was either typed or `offered` through the extension's folder. */
 export type Credential = { key: string } | { code: string; offered: boolean };
 
-export type Abilities = { methods: string[]; lacks: string[] };
+export type Abilities = { methods: string[]; lacks: string[]; startedAt: number };
 
 /** The daemon proved itself but turned this browser down, in words for the person. */
 export class Declined extends Error {}

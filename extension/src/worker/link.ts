@@ -21,6 +21,8 @@ const NO_DAEMON =
 
 export type Handlers = {
   abilities: Abilities;
+  /** What a new connection must hear before any reply. */
+  missed(): Promise<Message[]>;
   command(command: Command, socket: Socket): void;
   /** The connection has ended. The next one waits for this. */
   lost(): Promise<void>;
@@ -145,6 +147,7 @@ export class Link {
   }
 
   async #serve(socket: Socket): Promise<void> {
+    for (const message of await this.#handlers.missed()) socket.send(message);
     this.#online = true;
     this.#keyRejected = false;
     this.#hold = { until: 0, length: 0 };

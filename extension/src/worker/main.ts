@@ -7,6 +7,7 @@ import { Debuggees } from "./debuggees.ts";
 import { reportBrowserEvents } from "./events.ts";
 import { reportWhileLent } from "./lending.ts";
 import { Link } from "./link.ts";
+import { BrowserSession } from "./session.ts";
 import { loadSettings } from "./settings.ts";
 import type { Socket } from "./socket.ts";
 import { Toolbar } from "./toolbar.ts";
@@ -20,7 +21,8 @@ const debuggees = new Debuggees(tell);
 const calls = new Calls(debuggees);
 const approval = new ApprovalWindow((promptId, answer) => tell({ event: "answer", promptId, answer }));
 const toolbar = new Toolbar();
-reportBrowserEvents(debuggees, tell);
+const session = new BrowserSession();
+reportBrowserEvents(debuggees, session, tell);
 reportWhileLent(debuggees, tell);
 
 // Only our own pages can connect: there is no content script, and nothing listens for other extensions.
@@ -57,9 +59,10 @@ function obey(request: PopupRequest): void {
 }
 
 async function start(): Promise<void> {
-  const [settings] = await Promise.all([loadSettings(), debuggees.releaseAll()]);
+  const [settings, startedAt] = await Promise.all([loadSettings(), session.startedAt(), debuggees.releaseAll()]);
   link = new Link(settings, {
-    abilities: { methods: calls.methods, lacks: calls.lacks },
+    abilities: { methods: calls.methods, lacks: calls.lacks, startedAt },
+    missed: () => session.retell(),
     command: carryOut,
     lost() {
       approval.show(null);

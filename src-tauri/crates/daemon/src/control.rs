@@ -78,6 +78,7 @@ pub async fn serve(hub: &Arc<Hub>, socket: Socket, visitor: Visitor) {
         () = write => {}
     }
     hub.desk.abandon(&visitor.session);
+    hub.restarts.forget(&visitor.session);
 }
 
 /// A client's name, fit to show and to store.

@@ -101,7 +101,7 @@ async fn serve_browser(hub: &Arc<Hub>, Browser { id, origin, mut applicant, tick
             return applicant.refuse(&error).await;
         }
     }
-    let Capabilities { methods, lacks, digest, headless, .. } = applicant.capabilities.clone();
+    let Capabilities { methods, lacks, digest, headless, started_at, .. } = applicant.capabilities.clone();
     let Ok(socket) = applicant.admit().await else { return };
     let relay = Relay::new(methods, lacks);
     // Outside developer mode, which a headless browser is not in, Chrome turns off an unpacked extension that reloads.
@@ -113,7 +113,7 @@ async fn serve_browser(hub: &Arc<Hub>, Browser { id, origin, mut applicant, tick
         return;
     }
 
-    let online = Arc::new(Online { origin, headless, ..Online::new(hub, id, relay, None) });
+    let online = Arc::new(Online { origin, headless, started_at, ..Online::new(hub, id, relay, None) });
     stay(hub, &online, socket).await;
 }
 
@@ -121,6 +121,7 @@ async fn stay(hub: &Arc<Hub>, online: &Arc<Online>, socket: Socket) {
     if !hub.browsers.connect(online) {
         return;
     }
+    hub.claims.forget_earlier_runs(online);
     let name = hub.browsers.name_of(&online.id);
     hub.report(Incident::HandshakeOk, Some(&name), &format!("{name} is online")).await;
     tokio::select! {

@@ -21,6 +21,7 @@ mod pipeline;
 mod presence;
 mod refs;
 mod replay;
+mod restarts;
 mod screen;
 mod scriptcat;
 mod security;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use sctl_api::{Code, Result, TabId};
+use sctl_api::{Code, Millis, Result, TabId};
 use sctl_browser::{relay::Relay, tabs};
 use sctl_page::{Engine, Options};
 use tokio_util::sync::CancellationToken;
@@ -27,6 +27,8 @@ pub struct Online {
     pub headless: bool,
     pub managed: Option<Managed>,
     pub connected_at: String,
+    /// By its own clock. Its tab IDs mean nothing in a run that began at another time.
+    pub started_at: Millis,
     pub hang_up: CancellationToken,
     pub tabs: Mutex<TabNotes>,
 }
@@ -53,6 +55,7 @@ impl Online {
         Self {
             engine: Engine::new(Arc::new(relay.clone()), options),
             connected_at: clock::now_rfc3339(),
+            started_at: 0,
             hang_up: CancellationToken::new(),
             tabs: Mutex::default(),
             origin: None,

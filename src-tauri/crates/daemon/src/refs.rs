@@ -7,20 +7,21 @@ use std::sync::{
 
 use sctl_store::StoreError;
 
-use crate::settings::{FIRST_UNUSED_REF, Settings};
+use crate::settings::Settings;
 
 /// The store stays at least this far ahead, in case the daemon is killed.
 const LEAD: u64 = 2_000;
 
 pub struct Refs {
     settings: Arc<Settings>,
+    key: &'static str,
     next: AtomicU64,
 }
 
 impl Refs {
-    pub async fn load(settings: Arc<Settings>) -> Result<Arc<Self>, StoreError> {
-        let next = AtomicU64::new(settings.get(FIRST_UNUSED_REF).unwrap_or(1));
-        let refs = Arc::new(Self { settings, next });
+    pub async fn load(settings: Arc<Settings>, key: &'static str) -> Result<Arc<Self>, StoreError> {
+        let next = AtomicU64::new(settings.get(key).unwrap_or(1));
+        let refs = Arc::new(Self { settings, key, next });
         refs.reserve(2 * LEAD).await?;
         Ok(refs)
     }
@@ -36,6 +37,6 @@ impl Refs {
 
     /// With no lead, at a clean stop, the next run's refs stay short.
     pub async fn reserve(&self, lead: u64) -> Result<(), StoreError> {
-        self.settings.set(FIRST_UNUSED_REF, self.next.load(Ordering::Relaxed) + lead).await
+        self.settings.set(self.key, self.next.load(Ordering::Relaxed) + lead).await
     }
 }

@@ -17,6 +17,8 @@ pub const RETENTION_DAYS: &str = "retention-days";
 pub const WATCH_MODE: &str = "watch-mode";
 /// No ref from this one on has been handed out.
 pub const FIRST_UNUSED_REF: &str = "first-unused-ref";
+/// Likewise, by the processes that hold a core of their own.
+pub const FIRST_UNUSED_STANDALONE_REF: &str = "first-unused-standalone-ref";
 
 pub struct Settings {
     store: Store,

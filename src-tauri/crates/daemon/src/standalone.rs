@@ -18,6 +18,7 @@ use crate::{
     desk::Desk,
     hub::Hub,
     pipeline::{self, Origin},
+    settings::{RETENTION_DAYS, Settings},
     start,
 };
 
@@ -44,6 +45,9 @@ impl Core {
         let hub =
             Arc::new(start::load(data_dir, address, Key::generate(), policy, None, Desk::standalone(launch)).await?);
         hub.trust.follow(&hub.store).await?;
+        if let Some(days) = Settings::load(&hub.store).await?.get::<u32>(RETENTION_DAYS) {
+            hub.settings.set(RETENTION_DAYS, days).await?;
+        }
         let mut tasks = JoinSet::new();
         tasks.spawn(follow_the_person(hub.clone()));
         Ok(Self { hub, _tasks: tasks })
@@ -62,8 +66,8 @@ impl Core {
 
     /// Closes every guest's browser, and writes the rest of the audit log.
     pub async fn stop(&self) {
-        let ((), flushed) = tokio::join!(self.hub.desk.close_all(), self.hub.store.flush());
-        if let Err(cause) = flushed {
+        let ((), reserved) = tokio::join!(self.hub.desk.close_all(), self.hub.refs.reserve(0));
+        if let Err(cause) = reserved.and(self.hub.store.flush().await) {
             tracing::error!("{cause}");
         }
     }
@@ -110,6 +114,9 @@ impl Drop for Guest {
 }
 
 async fn follow_the_person(hub: Arc<Hub>) {
+    if let Err(cause) = hub.prune_audit().await {
+        tracing::error!("{cause}");
+    }
     loop {
         tokio::time::sleep(FOLLOW_EVERY).await;
         if let Err(cause) = hub.trust.follow(&hub.store).await {

@@ -29,7 +29,7 @@ use crate::{
     presence::{self, Presence},
     refs::Refs,
     security::SecurityLog,
-    settings::{INSTALLATION, PERSON_IN_CHARGE, Settings},
+    settings::{FIRST_UNUSED_REF, FIRST_UNUSED_STANDALONE_REF, INSTALLATION, PERSON_IN_CHARGE, Settings},
     trust::{self, Trust},
     undo::Undos,
     vault::{self, Vault},
@@ -142,6 +142,10 @@ pub(crate) async fn load(
     if person.is_some() {
         settings.set(PERSON_IN_CHARGE, true).await?;
     }
+    let refs = match desk.is_standalone() {
+        true => Refs::load(Arc::new(Settings::load(&store).await?), FIRST_UNUSED_STANDALONE_REF).await?,
+        false => Refs::load(settings.clone(), FIRST_UNUSED_REF).await?,
+    };
     let changes = Changes::default();
     Ok(Hub {
         keys: Keys::new(&data_dir, installation),
@@ -154,9 +158,10 @@ pub(crate) async fn load(
         handoffs: Default::default(),
         lifecycle: Default::default(),
         presence: Presence::new(changes.clone()),
-        refs: Refs::load(settings.clone()).await?,
+        refs,
         scriptcats: Default::default(),
         replay: Default::default(),
+        restarts: Default::default(),
         security: SecurityLog::default(),
         undos: Undos::default(),
         journal: Default::default(),

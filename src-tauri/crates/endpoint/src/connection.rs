@@ -124,7 +124,7 @@ async fn read(
                 Err(_) => LEFT,
             },
             Err(SocketError::Malformed) => NOT_CDP,
-            Err(SocketError::Broken(tungstenite::Error::Capacity(_))) => (1009, "a message may have 4 MiB at most"),
+            Err(SocketError::Broken(tungstenite::Error::Capacity(_))) => (1009, "a command may have 4 MiB at most"),
             Err(SocketError::Closed(_) | SocketError::Broken(_)) => LEFT,
         };
         // What the client said before it left is still carried out.

@@ -10,7 +10,7 @@ use sctl_api::{
         vault::{Field, Receipt, Secret, VaultFill},
     },
 };
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
 use crate::steps::{self, at_step};
@@ -36,6 +36,8 @@ pub struct Runner<'a> {
     pub timings: Timings,
     pub secrets: &'a Secrets,
     pub warnings: Vec<Warning>,
+    /// What a reply has said about the browser.
+    pub notice: Option<String>,
 }
 
 impl Runner<'_> {
@@ -50,7 +52,8 @@ impl Runner<'_> {
             }
         }
         let last_action = steps.iter().rposition(|step| step.action != Action::Check);
-        let mut run = FlowRun { ok: true, steps: steps.len(), page: None, withheld: None, warnings: Vec::new() };
+        let mut run =
+            FlowRun { ok: true, steps: steps.len(), page: None, withheld: None, notice: None, warnings: Vec::new() };
         for (index, step) in steps.iter().enumerate() {
             begin(index);
             let done = self.step(step, Some(index) == last_action).await;
@@ -64,7 +67,7 @@ impl Runner<'_> {
                 tokio::time::sleep(pace).await;
             }
         }
-        Ok(FlowRun { warnings: self.warnings.clone(), ..run })
+        Ok(FlowRun { notice: self.notice.take(), warnings: self.warnings.clone(), ..run })
     }
 
     async fn step(&mut self, step: &Step, changes: bool) -> Result<Stepped> {
@@ -104,7 +107,7 @@ impl Runner<'_> {
     }
 
     async fn fill_secret(&mut self, step: &Step) -> Result<()> {
-        let Bindings { failure, mut refs, url, .. } = self.bind(std::slice::from_ref(step)).await?;
+        let Bindings { failure, mut refs, page_origin, .. } = self.bind(std::slice::from_ref(step)).await?;
         failure.map_or(Ok(()), |(_, error)| Err(error))?;
         let (element, login) = (refs.pop().flatten(), step.login.clone().unwrap_or_default());
         let field = steps::secret_field(step).ok_or_else(|| Error::internal("the step was not checked"))?;
@@ -120,8 +123,7 @@ impl Runner<'_> {
                 },
             );
         };
-        let origin = url::Url::parse(&url).map_err(Error::internal)?.origin().ascii_serialization();
-        let arguments = json!({"origins": [origin], "element": element, "field": field, "value": value});
+        let arguments = json!({"origins": [page_origin], "element": element, "field": field, "value": value});
         self.call::<Receipt>(VaultFill::SPEC.name, &arguments).await?.into_result().map(drop)
     }
 
@@ -140,7 +142,13 @@ impl Runner<'_> {
     }
 
     async fn call<T: DeserializeOwned>(&mut self, operation: &str, own: &impl Serialize) -> Result<T> {
-        self.reply(operation, own).await?.output()
+        #[derive(Deserialize)]
+        struct Noticed {
+            notice: Option<String>,
+        }
+        let reply = self.reply(operation, own).await?;
+        self.notice = self.notice.take().or(reply.output::<Noticed>()?.notice);
+        reply.output()
     }
 }
 

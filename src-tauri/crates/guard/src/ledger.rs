@@ -1,9 +1,12 @@
 //! Which tabs hold secrets, and which values must be kept out of replies. The values are only ever here.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
 
 use sctl_api::{
-    Request, Result, TabId,
+    Millis, Request, Result, TabId,
     ops::vault::{Field, Secret},
     state::{Marker, MarkerKind},
 };
@@ -123,12 +126,13 @@ impl Ledger {
         self.rebuild();
     }
 
-    /// Whether the new tab is tainted with its opener.
-    pub fn opened(&mut self, opener: TabKey<'_>, tab: TabId) -> bool {
-        self.openers.entry(opener.0.into()).or_default().insert(tab, opener.1);
-        let Some(Mark { marker, held }) = self.marks.iter().find(|mark| mark.is_of(opener)).cloned() else {
-            return false;
-        };
+    /// Whether the tab, which was opened `at` that time, is now tainted with its opener. It may be told again.
+    pub fn opened(&mut self, opener: TabKey<'_>, tab: TabId, at: Millis) -> bool {
+        let Entry::Vacant(link) = self.openers.entry(opener.0.into()).or_default().entry(tab) else { return false };
+        link.insert(opener.1);
+        let of_opener = self.marks.iter().find(|mark| mark.is_of(opener) && mark.marker.since <= at).cloned();
+        let is_marked = self.marks.iter().any(|mark| mark.is_of((opener.0, tab)));
+        let Some(Mark { marker, held }) = of_opener.filter(|_| !is_marked) else { return false };
         let marker = Marker { kind: MarkerKind::Taint, tab_id: tab, target_id: String::new(), ..marker };
         self.marks.push(Mark { marker, held: held.map(|held| Held { fields: Vec::new(), ..held }) });
         true
@@ -246,7 +250,7 @@ mod tests {
                 if closes && open.len() > 1 {
                     ledger.closed(("b", open.remove(index).0));
                 } else {
-                    ledger.opened(("b", open[index].0), new);
+                    ledger.opened(("b", open[index].0), new, 0);
                     open.push((new, open[index].1));
                 }
             }

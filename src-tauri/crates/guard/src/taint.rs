@@ -3,6 +3,7 @@
 use sctl_api::{
     Code, Error, Request, TabId,
     ops::debug::CdpSend,
+    ops::flow::{Action, FlowStep},
     ops::page::{
         Chord, Modifier, PagePress,
         read::{Detail, PageSnapshot},
@@ -52,6 +53,7 @@ pub fn is_safe(request: &Request) -> bool {
     SAFE.contains(&request.spec.name)
         && request.get::<PageSnapshot>().is_none_or(|snapshot| snapshot.detail != Detail::Full)
         && request.get::<PagePress>().is_none_or(|press| !copies(&press.key))
+        && request.get::<FlowStep>().is_none_or(|it| it.step.action != Action::Press || !copies(&it.press().key))
 }
 
 pub fn is_scripting(request: &Request) -> bool {

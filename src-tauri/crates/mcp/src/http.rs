@@ -1,6 +1,6 @@
 //! Streamable HTTP on loopback. It leads to the person's browser, so every request needs the token.
 
-use std::{convert::Infallible, env, fs, io, net::Ipv4Addr, path::Path, sync::Arc};
+use std::{convert::Infallible, env, fs, io, net::Ipv4Addr, path::Path, sync::Arc, time::Duration};
 
 use http_body_util::{BodyExt, Full, Limited, combinators::BoxBody};
 use hyper::{
@@ -23,6 +23,8 @@ use tokio::net::TcpListener;
 use crate::{Host, mend::mend, note, server::Server};
 
 const DEFAULT_PORT: u16 = 3333;
+/// A session ends after this long with no request and no open stream, and its managed browser with it.
+const SESSION_IDLES: Duration = Duration::from_secs(60 * 60);
 const PATH: &str = "/mcp";
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -47,7 +49,9 @@ pub async fn serve(host: Arc<Host>, data_dir: &DataDir) -> io::Result<()> {
     let config = StreamableHttpServerConfig::default()
         .with_allowed_origins(origins)
         .with_max_request_body_bytes(DEFAULT_MAX_LINE_LENGTH);
-    let service = Service::new(move || Ok(Server::new(host.clone())), Arc::default(), config);
+    let mut sessions = LocalSessionManager::default();
+    sessions.session_config.keep_alive = Some(SESSION_IDLES);
+    let service = Service::new(move || Ok(Server::new(host.clone())), Arc::new(sessions), config);
     loop {
         // With no file descriptors left, the next try may find one.
         let Ok((stream, _)) = listener.accept().await else {

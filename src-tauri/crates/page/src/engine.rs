@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Weak},
+    sync::{Arc, LazyLock, Weak},
     time::Duration,
 };
 
@@ -32,9 +32,14 @@ use crate::{
 
 /// How long a tab is kept rendering after a call, at least, and how often its idleness is looked at.
 const REST_AFTER: Duration = Duration::from_secs(5);
-const DETACH_AFTER: Duration = Duration::from_secs(5 * 60);
+/// Tests shorten it.
+pub(crate) static DETACH_AFTER: LazyLock<Duration> = LazyLock::new(|| {
+    let given = std::env::var("SCTL_TAB_IDLE_MS").ok().and_then(|ms| ms.parse().ok());
+    Duration::from_millis(given.unwrap_or(u64::MAX).min(5 * 60_000))
+});
 /// How long to wait for the event that explains a failed command.
 const NEWS_WITHIN: Duration = Duration::from_millis(20);
+pub(crate) const WAS_SENT: &str = "; the action itself has been sent";
 
 #[derive(Clone)]
 pub struct Options {
@@ -106,7 +111,7 @@ impl Engine {
                 tab.state.lock().overdue = true;
             }
             let Progress { unmet, acted, .. } = &*progress.lock();
-            let done = if *acted { "; the action itself has been sent" } else { "" };
+            let done = if *acted { WAS_SENT } else { "" };
             Err(Code::Timeout.error(format!("gave up after {} ms: {unmet}{done}", request.timeout().as_millis())))
         })
     }
@@ -247,7 +252,7 @@ async fn keep(tab: Weak<Tab>, tabs: Weak<Tabs>) {
                 matches!(state.status, Status::Ended(_)),
             )
         };
-        if ended || (idle >= DETACH_AFTER && !recording) {
+        if ended || (idle >= *DETACH_AFTER && !recording) {
             if !ended {
                 tab.release(fault::detached("it was idle")).await;
             }

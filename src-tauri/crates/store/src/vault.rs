@@ -23,6 +23,10 @@ pub enum Note {
     Scripted,
     /// A span of time, `from-to`, in which a marked tab was closed.
     Closed,
+    /// `tab origin`: a caller's script could reach that tab's documents of that origin through a window.
+    Exposed,
+    /// When a CDP client left, or nothing if one has come.
+    CdpClient,
 }
 
 impl Store {

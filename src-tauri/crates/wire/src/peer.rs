@@ -87,6 +87,8 @@ pub struct Capabilities {
     /// The code came from the extension's folder, so the person has yet to agree.
     pub offered: bool,
     pub headless: bool,
+    /// When the extension first ran in this run of the browser, by the browser's clock.
+    pub started_at: sctl_api::Millis,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -87,8 +87,20 @@ pub struct DaemonStatus {
     /// Whether the tray app hosts the daemon.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub app: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recoveries: Vec<Recovery>,
     #[serde(flatten)]
     pub liveness: Option<super::lifecycle::Liveness>,
+}
+
+/// What `sctl vault --recover` must be told about a sign-in tab that is waiting for it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recovery {
+    pub browser: String,
+    pub target_id: String,
+    pub origin: String,
+    pub agent_id: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -40,7 +40,7 @@ pub struct OfferedLogin {
 impl Operation for Vault {
     const SPEC: Spec = Spec {
         name: "vault",
-        description: "Sign in with a login that the person has stored; you never see its values. Use a tab that you \
+        description: "Sign in with a login that the person has stored; you never see its password. Use a tab that you \
                       opened. fill types one field and never submits.",
         // Long enough for the keychain to be unlocked.
         scope: Scope::Tab { timeout_ms: 60_000, activates: false },

@@ -197,7 +197,11 @@ impl Targets {
             hold: Hold::None,
         });
         // A tab from a middle click names no opener.
-        let opened = opener.or(self.last_input).map(|opener_tab_id| BrowserEvent::TabOpened { tab_id, opener_tab_id });
+        let opened = opener.or(self.last_input).map(|opener_tab_id| BrowserEvent::TabOpened {
+            tab_id,
+            opener_tab_id,
+            ago: None,
+        });
         opened.into_iter().chain([BrowserEvent::TabActivated]).collect()
     }
 

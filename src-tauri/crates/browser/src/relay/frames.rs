@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use sctl_api::{
-    TabId,
+    Millis, TabId,
     state::{Answer, Prompt},
 };
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ pub(super) struct Message<'a> {
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum BrowserEvent<'a> {
     Detached { tab_id: TabId, reason: Cow<'a, str> },
-    TabOpened { tab_id: TabId, opener_tab_id: TabId },
+    TabOpened { tab_id: TabId, opener_tab_id: TabId, ago: Option<Millis> },
     TabActivated,
     WindowFocused,
     TabRemoved { tab_id: TabId },
@@ -104,6 +104,8 @@ pub enum Notice {
     TabOpened {
         tab: TabId,
         opener: TabId,
+        /// Set if it happened before this link began.
+        ago: Option<Millis>,
     },
     /// Chrome has given a tab a new ID, as it may when it discards one.
     TabReplaced {

@@ -221,9 +221,11 @@ impl Relay {
                 let listener = self.0.state.lock().listeners.remove(&tab_id);
                 listener?.event(Event::Detached { reason: &reason });
             }
-            BrowserEvent::TabOpened { tab_id, opener_tab_id } => {
-                self.tell(opener_tab_id, Event::OpenedTab(tab_id));
-                return Some(Notice::TabOpened { tab: tab_id, opener: opener_tab_id });
+            BrowserEvent::TabOpened { tab_id, opener_tab_id, ago } => {
+                if ago.is_none() {
+                    self.tell(opener_tab_id, Event::OpenedTab(tab_id));
+                }
+                return Some(Notice::TabOpened { tab: tab_id, opener: opener_tab_id, ago });
             }
             BrowserEvent::TabReplaced { tab_id: tab, former_tab_id: former } => {
                 return Some(Notice::TabReplaced { tab, former });

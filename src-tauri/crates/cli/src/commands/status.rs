@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use sctl_api::{
-    ops::browsers::{DaemonStatus, Status},
+    ops::browsers::{DaemonStatus, Recovery, Status},
     state::KeyStorage,
 };
 use sctl_wire::control::ConnectError;
@@ -36,6 +36,9 @@ fn describe(status: &DaemonStatus) -> Vec<String> {
         lines.extend(liveness.busy_with.iter().map(|reason| format!("busy: {reason}")));
         lines.extend((liveness.tainted_tabs > 0).then(|| format!("tainted tabs: {}", liveness.tainted_tabs)));
     }
+    lines.extend(status.recoveries.iter().map(|Recovery { browser, target_id, origin, agent_id }| {
+        format!("to recover: browser {browser}, tab_id {target_id}, origin {origin}, SCTL_AGENT_ID {agent_id}")
+    }));
     lines.extend(status.policy.map(|policy| format!("policy: {policy}")));
     lines.extend(status.paused.then(|| "agents: paused".into()));
     lines.extend(status.key_storage.map(|storage| match storage {

@@ -118,6 +118,13 @@ impl ClaimDesk {
         });
     }
 
+    pub fn forget_earlier_runs(&self, browser: &Online) {
+        let _unreadable = self.with(|claims, _| {
+            claims.forget(|claim| claim.browser == browser.id && claim.renewed_at < browser.started_at);
+            Ok(())
+        });
+    }
+
     /// Asks the browser, because tabs also close while the daemon is not there to hear of it.
     pub async fn forget_closed(&self, browser: &Online) -> Result<()> {
         // A tab that is opened and claimed while the browser answers is not in its answer.

@@ -38,7 +38,7 @@ pub struct Managed {
 }
 
 struct Seat {
-    launch: Launch,
+    launch: Mutex<Launch>,
     /// Locked while it is launched or closed.
     running: tokio::sync::Mutex<Option<Running>>,
 }
@@ -116,8 +116,7 @@ impl Desk {
         let take_seat = || {
             let usual =
                 self.standalone.clone().unwrap_or_else(|| Launch { cdp_url: None, ..Launch::from_env(false, None) });
-            let launch = Launch { headed: headed.unwrap_or(usual.headed), ..usual };
-            Arc::new(Seat { launch, running: None.into() })
+            Arc::new(Seat { launch: usual.into(), running: None.into() })
         };
         let seat = self.seats.lock().entry(session.into()).or_insert_with(take_seat).clone();
         let mut slot = seat.running.lock().await;
@@ -128,7 +127,9 @@ impl Desk {
         if let Some(dead) = slot.take() {
             dead.close().await;
         }
-        let running = slot.insert(Running::start(hub, &seat.launch).await?);
+        headed.inspect(|&headed| seat.launch.lock().headed = headed);
+        let launch = seat.launch.lock().clone();
+        let running = slot.insert(Running::start(hub, &launch).await?);
         Ok(Chosen { online: running.online.clone(), relaunched })
     }
 }
@@ -142,5 +143,11 @@ pub fn tell_of_relaunch(result: Result<Reply>) -> Result<Reply> {
 }
 
 fn remember_choice(origin: &Origin<'_>, chosen: bool) {
-    let _ = origin.outbox.send(FromDaemon::Current(CurrentTab { browser: CHOICE.into(), tab: 0, chosen, agent: None }));
+    let _ = origin.outbox.send(FromDaemon::Current(CurrentTab {
+        browser: CHOICE.into(),
+        tab: 0,
+        started_at: 0,
+        chosen,
+        agent: None,
+    }));
 }

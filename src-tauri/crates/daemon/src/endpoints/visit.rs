@@ -84,10 +84,11 @@ impl Visit {
         let freed = || {
             let row = keeper.row("cdp_disconnect", summary(&script, bridge.tally()));
             keeper.record(AuditRow { duration_ms: (clock::now() - since) as f64, ..row });
-            hub.vault.note_cdp_client(&browser.id);
+            hub.vault.cdp_client_left(&browser.id);
             hub.endpoints.renew(&browser.id);
             drop(self);
         };
+        hub.vault.cdp_client_came(&browser.id);
         bridge.serve(socket, dropped, freed).await;
     }
 }

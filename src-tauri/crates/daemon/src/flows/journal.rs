@@ -7,8 +7,11 @@ use futures_util::{
     future::{BoxFuture, Shared},
 };
 use parking_lot::Mutex;
-use sctl_api::{Code, Result, TabId, ops::flow::RecentStep};
-use sctl_flow::record::{Deed, Entry};
+use sctl_api::{
+    Code, Result, TabId,
+    ops::{flow::RecentStep, page::ActionResult},
+};
+use sctl_flow::record::{self, Deed, Entry};
 use sctl_guard::Place;
 use sctl_page::Trace;
 
@@ -46,6 +49,22 @@ impl Journal {
             steps.pop_front();
         }
         steps.push_back(Noted { step, browser: browser.into(), deed: deed.boxed().shared() });
+    }
+
+    /// What the tab's last step expected did not come, and the tab is at `url`.
+    pub fn retract_expectation(&self, browser: &str, tab: TabId, url: String) {
+        let mut steps = self.0.lock();
+        let Some(last) = steps.iter_mut().rfind(|noted| noted.step.tab_id == tab && noted.browser == browser) else {
+            return;
+        };
+        let retract = move |mut deed: Deed| {
+            if let Ok(step) = &mut deed.step {
+                (step.expect_url, step.expect_text) = (None, None);
+                record::expect(step, &deed.from, &ActionResult { url, ..ActionResult::default() });
+            }
+            deed
+        };
+        last.deed = last.deed.clone().map(retract).boxed().shared();
     }
 
     pub fn clear(&self) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use sctl_api::{
-    Call, Caller, Common, Error, Operation, Progress, Reply, Result, TabId, catalogue,
+    Call, Caller, Common, Error, Gate, Location, Operation, Progress, Reply, Result, TabId, catalogue,
     ops::{
         flow::{FlowRun, FlowStep, FlowsSave, RunFlow, SavedFlow, Warning},
         vault::VaultFill,
@@ -19,7 +19,7 @@ use sctl_flow::{
     steps::{self, Source},
     vars,
 };
-use sctl_page::{Context, Manner};
+use sctl_page::{Context, Manner, Trace};
 use sctl_store::Flows;
 use serde_json::json;
 
@@ -66,7 +66,8 @@ pub async fn run(hub: &Arc<Hub>, origin: &Origin<'_>, client: &str, common: Comm
     let (caller, secrets) = (&Nested { hub, origin }, &Secrets::new());
     // A nested call tells the connection by itself that it waits.
     let progress = Arc::new(|_: &str| ());
-    let mut runner = Runner { caller, client, progress, common, timings: timings_from_env(), secrets, warnings };
+    let mut runner =
+        Runner { caller, client, progress, common, timings: timings_from_env(), secrets, warnings, notice: None };
     runner.run(&flow.resolve(&given)?, |_| ()).await
 }
 
@@ -77,8 +78,22 @@ fn load(hub: &Hub, name: &str) -> Result<(Flow, Vec<Warning>)> {
 
 pub async fn save(hub: &Hub, FlowsSave { name, steps, replace }: &FlowsSave) -> Result<SavedFlow> {
     let (flow, warnings) = sctl_flow::record::assemble(name.trim(), &hub.journal.deeds(steps).await?)?;
-    Flows::of(&hub.data_dir).write(&flow.name, &hub.vault.redact(&flow.to_file()), *replace)?;
+    let mut redacted = json!(flow.steps);
+    hub.vault.redact_json(&mut redacted);
+    let flow = Flow { steps: serde_json::from_value(redacted).map_err(Error::internal)?, ..flow };
+    Flows::of(&hub.data_dir).write(&flow.name, &flow.to_file(), *replace)?;
     Ok(SavedFlow { warnings, ..flow.describe(&flow.name, crate::clock::now()) })
+}
+
+/// Keeps the recent steps true to what happened in a call that failed on this page.
+pub fn note_failure(job: &Job<'_>, tab: TabId, page: Option<&Location>, error: &Error) {
+    let (hub, browser) = (job.hub(), &job.gate.asker.browser);
+    let url = page.filter(|page| job.gate.shows(page)).map(|page| hub.vault.redact(&page.url)).unwrap_or_default();
+    if job.request.get().is_some_and(|FlowStep { after, .. }| after.is_some()) {
+        hub.journal.retract_expectation(browser, tab, url);
+    } else if let Some(trace) = Trace::unfinished(job.request, error, url) {
+        hub.journal.note(job.client(), browser, tab, job.request.intent(), trace);
+    }
 }
 
 /// Labels the field that a stored login is about to fill, which the page may take away as soon as it is filled. What

@@ -55,6 +55,7 @@ impl Run for Status {
             key_trouble: hub.browsers.key_trouble().or_else(|| hub.scriptcats.key_trouble()),
             paused: hub.trust.is_paused(),
             app: hub.person.is_some(),
+            recoveries: hub.recoveries(),
             liveness: Some(hub.liveness()),
         })
     }

@@ -1,3 +1,4 @@
+use futures_util::future::join_all;
 use sctl_api::{
     Code, Error, Result,
     ops::desk::{BrowserClose, BrowserOpen, BrowserReap, BrowserStatus, Desk, InstanceStatus},
@@ -31,7 +32,9 @@ impl Run for BrowserClose {
                 );
             }
             Some(paired) => {
-                paired.engine.detach_all().await;
+                let tabs = paired.engine.attached().into_iter().map(|tab| tab.tab_id);
+                let own = tabs.filter(|tab| hub.claims.check(job.owner, &paired.id, &[*tab], false).is_ok());
+                join_all(own.map(|tab| paired.engine.detach(tab))).await;
                 job.record.summarize(format!("Detached from {}", hub.browsers.name_of(&paired.id)));
             }
         }

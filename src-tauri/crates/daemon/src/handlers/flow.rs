@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use sctl_api::{
-    Result,
-    ops::flow::{FlowRun, FlowsRecent, FlowsSave, RecentSteps, RunFlow, SavedFlow, WatchUntil, Watched},
+    Code, Result,
+    ops::flow::{FlowRun, FlowsRecent, FlowsSave, RecentStep, RecentSteps, RunFlow, SavedFlow, WatchUntil, Watched},
 };
+use sctl_browser::data::Screen;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -40,15 +41,26 @@ impl Run for WatchUntil {
 impl Run for FlowsRecent {
     async fn run(&self, job: &Job<'_>) -> Result<RecentSteps> {
         let mut steps = job.hub().journal.recent().await;
-        steps.retain(|step| !sctl_browser::data::Screen::hides(job.gate.screen(), &format!("http://{}/", step.site)));
+        steps.retain(|step| !is_hidden(job, step));
         Ok(RecentSteps { steps })
     }
 }
 
 impl Run for FlowsSave {
     async fn run(&self, job: &Job<'_>) -> Result<SavedFlow> {
+        let recent = job.hub().journal.recent().await;
+        if let Some(RecentStep { id, .. }) =
+            recent.iter().find(|step| self.steps.contains(&step.id) && is_hidden(job, step))
+        {
+            return Err(Code::Blocked
+                .error(format!("recent step {id} was on a blocked site. Leave it out, or save the flow in the app")));
+        }
         let saved = flows::save(job.hub(), self).await?;
         job.record.summarize(format!("Saved the flow “{}”", saved.name));
         Ok(saved)
     }
+}
+
+fn is_hidden(job: &Job<'_>, step: &RecentStep) -> bool {
+    job.gate.screen().hides(&format!("http://{}/", step.site))
 }

@@ -1,7 +1,7 @@
 //! Hands page tools to the engine, and keeps back what they find on a site that has no grant.
 
 use sctl_api::{
-    Code, Error, Gate, Interface, Location, Reply, Result, TabId,
+    Code, Error, Gate, Location, Reply, Result, TabId,
     ops::flow::FlowStep,
     ops::page::{Detached, PageDetach, read::PageSnapshot},
 };
@@ -40,17 +40,19 @@ pub async fn run_in_engine(job: &Job<'_>) -> Result<Reply> {
     if browser.tabs.lock().last_used_by.insert(tab, job.client().into()).is_none_or(|last| last != job.client()) {
         job.hub().changes.announce();
     }
-    let visitor = job.origin.visitor;
-    // Each command is a process of its own, so the command line's "last snapshot" goes by its label.
-    let viewer = if visitor.interface == Interface::Mcp { visitor.session.clone() } else { job.client().into() };
+    let (viewer, interface) = (job.origin.viewer(job.client()), job.origin.visitor.interface);
     // Only from memory: waiting here would let a later call on the tab overtake this one.
     let in_front = browser.known_active_tab() == Some(tab);
     let watched = flows::is_watched(job.hub(), browser);
     let manner = Manner::of(job.request, watched);
-    let context = Context { gate: job.gate.clone(), viewer, interface: visitor.interface, in_front, manner };
+    let context = Context { gate: job.gate.clone(), viewer, interface, in_front, manner };
     let done = match browser.engine.run(tab, job.request, context).await {
         Ok(done) => done,
-        Err(error) => return Err(without_content(job, browser.engine.location(tab), error)),
+        Err(error) => {
+            let location = browser.engine.location(tab);
+            flows::note_failure(job, tab, location.as_ref(), &error);
+            return Err(without_content(job, location, error));
+        }
     };
 
     done.opened.map(|opened| job.own(opened)).transpose()?;

@@ -2,7 +2,7 @@
 
 use sctl_api::{
     Result,
-    ops::vault::{Receipt, VaultEntry, VaultFill, VaultRecover},
+    ops::vault::{Receipt, Status, VaultEntry, VaultFill, VaultRecover},
 };
 
 use super::{Handler, Job, Run, handler};
@@ -14,18 +14,26 @@ pub fn handlers() -> Vec<Handler> {
 
 impl Run for VaultFill {
     async fn run(&self, job: &Job<'_>) -> Result<Receipt> {
-        vault::fill(job, self).await
+        Ok(noted(job, vault::fill(job, self).await?))
     }
 }
 
 impl Run for VaultEntry {
     async fn run(&self, job: &Job<'_>) -> Result<Receipt> {
-        vault::enter(job, self).await
+        Ok(noted(job, vault::enter(job, self).await?))
     }
 }
 
 impl Run for VaultRecover {
     async fn run(&self, job: &Job<'_>) -> Result<Receipt> {
-        Ok(vault::recover(&job.gate.hub, &job.owner.id, self).await)
+        Ok(noted(job, vault::recover(&job.gate.hub, &job.owner.id, self).await))
     }
+}
+
+/// A receipt is no error, but the audit log must not show a failed one as a success.
+fn noted(job: &Job<'_>, receipt: Receipt) -> Receipt {
+    if let Some(reason) = receipt.code.filter(|_| receipt.status != Status::Completed) {
+        job.record.note(|row| row.outcome = reason.to_string().to_uppercase());
+    }
+    receipt
 }

@@ -6,13 +6,13 @@ use parking_lot::Mutex;
 use sctl_api::{Code, Result, TabId};
 use sctl_browser::tabs;
 use sctl_guard::{Place, Question, Topic, Want};
-use sctl_store::Note;
 use sctl_wire::control::FromDaemon;
 use tokio::sync::{mpsc, watch};
 
 use crate::{
     online::Online,
     pipeline::{self, Job, Origin},
+    vault,
 };
 
 type Outcome = watch::Receiver<Option<Result<()>>>;
@@ -82,10 +82,8 @@ pub async fn wait(job: &Job<'_>, tab: TabId, message: &str) -> Result<()> {
     let all = tabs::list(&browser.relay, None).await?;
     let url = all.iter().find(|info| info.tab_id == tab).map(|info| info.url.as_str()).unwrap_or_default();
     let newest_tab = all.iter().map(|info| info.tab_id).max().unwrap_or(tab);
-    let scripted = match browser.engine.document(tab) {
-        Some(document) => job.hub().store.notes(Note::Scripted).await?.contains(&(browser.id.clone(), document)),
-        None => false,
-    };
+    let (document, origin) = (browser.engine.document(tab), vault::origin_of(url).unwrap_or_default());
+    let scripted = job.hub().vault.is_scripted((&browser.id, tab), document.as_deref(), &origin).await?;
     let key = (browser.id.clone(), tab);
     let mut outcome = {
         let mut known = handoffs.0.lock();

@@ -14,11 +14,16 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Runs a call on one browser, or on the daemon, and keeps filled secrets out of its result.
 pub async fn veiled(origin: &Origin<'_>, request: &Request, record: &Record<'_>, gate: Arc<CallGate>) -> Result<Reply> {
+    if let Some(browser) = &gate.browser {
+        gate.hub.restarts.check(origin, &gate.asker.client, browser, request)?;
+    }
     // Resolved once: the person may switch tabs while they are being asked.
     let tab = within(request.timeout(), target::resolve(&gate, origin, request)).await?;
     let id = tab.as_ref().and_then(Target::id);
     record.note(|row| row.tab_id = id);
-    gate.hub.vault.veil(&gate.asker.browser, id, guarded(origin, request, record, gate.clone(), tab)).await
+    let call = guarded(origin, request, record, gate.clone(), tab);
+    // A receipt has only sctl's own words, which a short username could be part of.
+    if vault::gives_receipt(request) { call.await } else { gate.hub.vault.veil(&gate.asker.browser, id, call).await }
 }
 
 /// Asks the person as often as the guard wants.

@@ -36,6 +36,7 @@ impl Job<'_> {
     /// Makes a tab one of the client's own, which it may close freely, and claims it.
     pub fn own(&self, tab: TabId) -> Result<()> {
         self.browser()?.tabs.lock().opened_by.insert(tab, self.client().into());
+        self.give(tab);
         crate::vault::note_created(self.hub(), self.browser()?, tab);
         self.hold(tab).map(drop)
     }
@@ -63,14 +64,20 @@ impl Job<'_> {
     /// Makes a tab the default of an MCP connection's next calls.
     pub fn make_current(&self, tab: TabId, chosen: bool) {
         self.record.note(|row| row.tab_id = Some(tab));
+        self.give(tab);
         let current = CurrentTab {
             browser: self.gate.asker.browser.clone(),
             tab,
+            started_at: self.gate.browser.as_ref().map_or(0, |browser| browser.started_at),
             chosen,
             agent: self.request.common.agent_id.clone(),
         };
         if self.origin.visitor.interface == Interface::Mcp && !self.origin.current.contains(&current) {
             let _ = self.origin.outbox.send(FromDaemon::Current(current));
         }
+    }
+
+    fn give(&self, tab: TabId) {
+        self.hub().restarts.give(&self.origin.viewer(self.client()), &self.gate.asker.browser, tab);
     }
 }

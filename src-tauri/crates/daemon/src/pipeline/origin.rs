@@ -1,4 +1,4 @@
-use sctl_api::{Result, state::Owner};
+use sctl_api::{Interface, Result, state::Owner};
 use sctl_wire::control::{CurrentTab, FromDaemon, Visitor};
 use tokio::sync::mpsc;
 
@@ -13,6 +13,11 @@ pub struct Origin<'a> {
 }
 
 impl Origin<'_> {
+    /// Who remembers what this call shows. Each command is a process of its own, so the command line goes by its label.
+    pub fn viewer(&self, client: &str) -> String {
+        if self.visitor.interface == Interface::Mcp { self.visitor.session.clone() } else { client.into() }
+    }
+
     /// The agent behind a call that gave this `agentId`.
     pub fn owner(&self, client: &str, agent_id: Option<&str>) -> Result<Owner> {
         let Visitor { agent, session, .. } = self.visitor;

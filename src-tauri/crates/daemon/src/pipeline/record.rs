@@ -112,6 +112,7 @@ impl<'a> Record<'a> {
 
     fn finish(&self, outcome: String) -> Option<AuditRow> {
         let row = self.row.lock().take()?;
+        let outcome = if row.outcome.is_empty() { outcome } else { row.outcome.clone() };
         // A row that is on the disk already keeps its time, and so its place.
         let at = if row.id == 0 { clock::now() } else { row.at };
         Some(AuditRow { at, outcome, duration_ms: self.began.elapsed().as_micros() as f64 / 1000.0, ..row })

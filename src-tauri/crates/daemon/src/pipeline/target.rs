@@ -49,17 +49,18 @@ pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) ->
             false => Target::Existing { id: tabs::active(&browser.relay).await?.tab_id, chosen: false },
         }));
     };
-    if browser.engine.location(current.tab).is_none()
-        && let Err(error) = tabs::get(&browser.relay, current.tab).await
-    {
-        return match error.code {
-            Code::NotFound if loads => Ok(Some(Target::New)),
-            Code::NotFound => Err(Code::NotFound.error(format!(
-                "tab {}, which this client last used, is closed. Give a tabId, or open a page",
-                current.tab
-            ))),
-            _ => Err(error),
-        };
+    let is_open = current.started_at == browser.started_at
+        && (browser.engine.location(current.tab).is_some()
+            || match tabs::get(&browser.relay, current.tab).await {
+                Err(error) if error.code != Code::NotFound => return Err(error),
+                found => found.is_ok(),
+            });
+    match is_open {
+        true => Ok(Some(Target::Existing { id: current.tab, chosen: current.chosen })),
+        false if loads => Ok(Some(Target::New)),
+        false => Err(Code::NotFound.error(format!(
+            "tab {}, which this client last used, is closed. Give a tabId, or open a page",
+            current.tab
+        ))),
     }
-    Ok(Some(Target::Existing { id: current.tab, chosen: current.chosen }))
 }

@@ -25,7 +25,6 @@ pub async fn fill(job: &Job<'_>, fill: &VaultFill) -> Result<Receipt> {
         Err(Halt::Failed(error)) if error.code == Code::InternalError => Receipt::failed(Reason::ElementCheckFailed),
         Err(halt) => steps::refused(halt, Reason::FillFailed)?,
     };
-    receipt.code.inspect(|reason| job.record.summarize(format!("{}: {reason}", fill.intent())));
     Ok(receipt)
 }
 

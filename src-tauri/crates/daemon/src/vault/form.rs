@@ -34,9 +34,7 @@ pub async fn enter(job: &Job<'_>, entry: &VaultEntry) -> Result<Receipt> {
         let _executing = executing;
         behind_gate(&errand, &custody, &survey, &owned).await
     });
-    let receipt = receipt.await.map_err(Error::internal)?;
-    receipt.code.inspect(|reason| job.record.summarize(format!("{}: {reason}", job.request.intent())));
-    Ok(receipt)
+    receipt.await.map_err(Error::internal)
 }
 
 async fn admit(errand: &Errand, entry: &VaultEntry) -> Result<(Custody, Survey), Halt> {

@@ -3,24 +3,20 @@
 use std::sync::Arc;
 
 use sctl_api::{
-    Code, Need, Reply, Request, Result, TabId,
+    Code, Location, Need, Operation, Reply, Request, Result, TabId,
     ops::{
         data::TabsManage,
         tabs::{TabInfo, TabsActivate},
-        vault::{VaultEntry, VaultFill},
+        vault::{VaultEntry, VaultFill, VaultRecover},
     },
     state::{MarkerKind, Owner},
 };
 use sctl_browser::targets;
 use sctl_guard::{FilledField, Redactor, taint};
 use sctl_page::{Caution, Secrecy};
-use sctl_store::Note;
 
-use super::{Vault, lift, refusal};
+use super::{Vault, lift, refusal, steps};
 use crate::{pipeline::CallGate, screen::Sealed};
-
-/// Back can restore only so many documents of a tab.
-const REMEMBERED_DOCUMENTS: usize = 16;
 
 /// The tab that a broker names by its target ID.
 pub async fn target(gate: &CallGate, request: &Request) -> Result<Option<TabId>> {
@@ -43,6 +39,11 @@ pub async fn admit(gate: &Arc<CallGate>, owner: &Owner, request: &Request, tab: 
     {
         return Err(Code::Claimed.error("a form is entered only in a tab that the caller already holds"));
     }
+    if let Some(tab) = tab.filter(|_| taint::is_scripting(request)) {
+        // A script could read a related tab while the person types in it.
+        let kin = vault.state().ledger.kin((&browser.id, tab));
+        kin.into_iter().try_for_each(|other| gate.hub.handoffs.check(browser, other))?;
+    }
     if vault.state().ledger.marks().is_empty() {
         return Ok(());
     }
@@ -63,6 +64,10 @@ pub async fn admit(gate: &Arc<CallGate>, owner: &Owner, request: &Request, tab: 
         }
     }
     Ok(())
+}
+
+pub fn gives_receipt(request: &Request) -> bool {
+    [VaultFill::SPEC.name, VaultEntry::SPEC.name, VaultRecover::SPEC.name].contains(&request.spec.name)
 }
 
 /// The values that a call must not show.
@@ -147,13 +152,8 @@ impl Secrecy for OfBrowser {
         held.map(|held| held.fields.clone()).unwrap_or_default()
     }
 
-    fn scripted(&self, tab: TabId, document: &str) {
-        let mut state = self.vault.state();
-        let known = state.past(&self.browser).scripted.entry(tab).or_default();
-        if !known.iter().any(|known| known == document) {
-            known.truncate(REMEMBERED_DOCUMENTS);
-            known.insert(0, document.into());
-            self.vault.note_soon(Note::Scripted, &self.browser, document.into());
-        }
+    fn scripted(&self, tab: TabId, document: &str, page: &Location) {
+        let origin = steps::origin_of(page.maker.as_ref().unwrap_or(&page.url)).unwrap_or_default();
+        self.vault.script_runs(&self.browser, tab, document, &origin);
     }
 }

@@ -6,6 +6,7 @@ mod form;
 mod guarding;
 mod lift;
 mod recover;
+mod scripts;
 mod steps;
 mod watch;
 
@@ -28,11 +29,12 @@ use sctl_store::{Note, Store, StoreError};
 pub use self::{
     fill::fill,
     form::enter,
-    guarding::{admit, target},
+    guarding::{admit, gives_receipt, target},
     recover::recover,
+    steps::origin_of,
     watch::{note_created, notice, watch},
 };
-use crate::{clock, hub::Changes};
+use crate::hub::Changes;
 
 #[derive(Clone)]
 pub struct Vault(Arc<Shared>);
@@ -46,10 +48,7 @@ struct Shared {
 /// What is known of a browser's past, which decides where a secret may go.
 #[derive(Default)]
 struct Past {
-    /// By tab, the loader IDs of the latest documents that a caller's script has run in.
-    scripted: HashMap<TabId, Vec<String>>,
-    /// When a CDP client last left. It may have been in any older document.
-    cdp_client_left: Millis,
+    scripts: scripts::Scripts,
     /// Tabs that a whole form was entered in, whose console and requests are never recorded again.
     muted: HashSet<TabId>,
     scans: HashMap<TabId, lift::LastScan>,
@@ -82,6 +81,7 @@ impl Vault {
         // A policy outlasts even a forgotten pairing. A browser with none was a managed one, and ended with that run.
         let ever_paired = self.0.store.browser_policies().await?;
         markers.retain(|marker| ever_paired.contains_key(&marker.browser));
+        self.restore_scripts().await?;
         let mut state = self.state();
         state.ledger.restore(markers);
         for (browser, span) in closings {
@@ -125,14 +125,15 @@ impl Vault {
         self.marks_of(browser).first().map_or(Ok(()), |mark| Err(refusal(mark)))
     }
 
-    pub fn note_cdp_client(&self, browser: &str) {
-        self.state().past(browser).cdp_client_left = clock::now();
-    }
-
     /// For text that leaves by another way than a reply.
     pub fn redact(&self, text: &str) -> String {
         let secrets = self.state().ledger.secrets();
         secrets.map_or(Cow::Borrowed(text), |secrets| secrets.redact(text)).into_owned()
+    }
+
+    pub fn redact_json(&self, json: &mut serde_json::Value) {
+        let secrets = self.state().ledger.secrets();
+        secrets.map(|secrets| secrets.redact_json(json));
     }
 
     /// The browser has gone for good, with its profile.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use sctl_api::{
     Code, Error, Result, TabId,
+    ops::browsers::Recovery,
     ops::vault::{Reason, Receipt, VaultRecover},
     state::{MarkedTab, Marker, MarkerKind},
 };
 use sctl_browser::{tabs, targets};
 use sctl_guard::Mark;
 
-use super::ending;
+use super::{ending, watch};
 use crate::{Console, hub::Hub, online::Online};
 
 /// It closes nothing.
@@ -43,7 +44,7 @@ async fn clear(hub: &Arc<Hub>, marker: &Marker) -> Result<(), Reason> {
     let browser = online(hub, &marker.browser).map_err(|_| Reason::RecoveryUnverified)?;
     let targets = tokio::time::timeout(std::time::Duration::from_secs(5), targets::by_tab(&browser.relay)).await;
     let targets = targets.ok().and_then(Result::ok).ok_or(Reason::RecoveryUnverified)?;
-    if targets.iter().any(|(tab, target)| *tab == marker.tab_id || *target == marker.target_id) {
+    if watch::find(&browser, &targets, marker).is_some() {
         return Err(Reason::TargetStillPresent);
     }
     for mark in hub.vault.marks_of(&browser.id).iter().filter(|mark| mark.marker.tab_id == marker.tab_id) {
@@ -71,6 +72,16 @@ impl Hub {
             marker,
         };
         marks.into_iter().map(describe).collect()
+    }
+
+    pub fn recoveries(&self) -> Vec<Recovery> {
+        let describe = |MarkedTab { marker, browser_name, .. }| Recovery {
+            browser: browser_name,
+            target_id: marker.target_id,
+            origin: marker.origins.into_iter().next().unwrap_or_default(),
+            agent_id: marker.owner,
+        };
+        self.marked_tabs().into_iter().filter(|tab| tab.needs_recovery).map(describe).collect()
     }
 
     fn marker(&self, browser: &str, tab: TabId) -> Result<Marker> {

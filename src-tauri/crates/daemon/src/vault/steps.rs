@@ -71,29 +71,14 @@ impl Errand {
 
     /// A caller's script could lie in wait for the value: in this document, or in a tab that holds a window of it.
     pub async fn check_unscripted(&self, custody: &Custody, survey: &Survey) -> Result<(), Reason> {
-        let (vault, engine, id) = (&self.hub().vault, &self.browser.engine, &self.browser.id);
+        let (vault, id) = (&self.hub().vault, self.browser.id.as_str());
         if survey.rigged {
             custody.unrig().await;
             return Err(Reason::DocumentScripted);
         }
-        let kin = vault.state().ledger.kin((id, self.tab));
-        let kin: Vec<_> = kin.into_iter().map(|tab| (tab, engine.document(tab), engine.location(tab))).collect();
-        let in_this_run = {
-            let mut state = vault.state();
-            let past = state.past(id);
-            let has_run = |tab, document: Option<&String>| {
-                past.scripted.get(tab).is_some_and(|known| document.is_none_or(|document| known.contains(document)))
-            };
-            let reaches = |location: &Option<sctl_api::Location>| {
-                location
-                    .as_ref()
-                    .is_none_or(|at| origin_of(at.maker.as_ref().unwrap_or(&at.url)) == origin_of(&survey.url))
-            };
-            survey.created_at <= past.cdp_client_left
-                || has_run(&self.tab, Some(&survey.document))
-                || kin.iter().any(|(tab, document, location)| has_run(tab, document.as_ref()) && reaches(location))
-        };
-        match in_this_run || self.is_noted(Note::Scripted, &survey.document).await? {
+        let origin = origin_of(&survey.url).unwrap_or_default();
+        let scripted = vault.is_scripted((id, self.tab), Some(&survey.document), &origin).await;
+        match scripted.map_err(|_| Reason::JournalUnavailable)? || vault.had_cdp_client_since(id, survey.created_at) {
             true => Err(Reason::DocumentScripted),
             false => Ok(()),
         }
@@ -132,7 +117,7 @@ pub(super) fn context(gate: &Arc<CallGate>) -> Context {
     }
 }
 
-pub(super) fn origin_of(url: &str) -> Option<String> {
+pub fn origin_of(url: &str) -> Option<String> {
     Url::parse(url).ok().map(|url| url.origin().ascii_serialization())
 }
 

@@ -1,8 +1,14 @@
 //! Follows marked tabs as they open others, are replaced and close.
 
-use std::sync::{Arc, Weak};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
-use sctl_api::{TabId, state::MarkerKind};
+use sctl_api::{
+    TabId,
+    state::{Marker, MarkerKind},
+};
 use sctl_browser::{relay::Notice, targets};
 use sctl_guard::Mark;
 use sctl_store::Note;
@@ -13,7 +19,11 @@ use crate::{clock, hub::Hub, online::Online};
 pub fn notice(hub: &Arc<Hub>, browser: &Arc<Online>, notice: &Notice) {
     let (vault, id) = (&hub.vault, browser.id.as_str());
     let changed = match *notice {
-        Notice::TabOpened { tab, opener } => vault.state().ledger.opened((id, opener), tab),
+        Notice::TabOpened { tab, opener, ago } => {
+            let tainted = vault.state().ledger.opened((id, opener), tab, clock::now() - ago.unwrap_or(0));
+            vault.pass_on_scripts(browser, opener);
+            tainted
+        }
         Notice::TabReplaced { tab, former } => vault.state().ledger.amend((id, former), |marker| marker.tab_id = tab),
         Notice::TabRemoved(tab) => return removed(hub, browser, tab),
         _ => false,
@@ -54,7 +64,7 @@ fn removed(hub: &Arc<Hub>, browser: &Arc<Online>, tab: TabId) {
         let mut state = hub.vault.state();
         state.ledger.closed(key);
         let past = state.past(key.0);
-        past.scripted.remove(&tab);
+        past.scripts.closed(tab);
         past.scans.remove(&tab);
         past.muted.remove(&tab);
         state.ledger.mark(MarkerKind::Taint, key).is_some_and(|mark| mark.held.is_some())
@@ -62,6 +72,18 @@ fn removed(hub: &Arc<Hub>, browser: &Arc<Online>, tab: TabId) {
     if is_live {
         drop(ending::closed(hub, browser, (MarkerKind::Taint, tab), clock::now()));
     }
+}
+
+/// A marked tab's ID and target ID now, given those of all tabs. Chrome may replace either, and after its restart may
+/// give the tab ID to another tab.
+pub(super) fn find<'a>(
+    browser: &Online,
+    targets: &'a HashMap<TabId, String>,
+    marker: &Marker,
+) -> Option<(TabId, &'a str)> {
+    let by_id = targets.get_key_value(&marker.tab_id).filter(|_| marker.since >= browser.started_at);
+    let found = targets.iter().find(|(_, target)| **target == marker.target_id).or(by_id);
+    found.map(|(tab, target)| (*tab, target.as_str()))
 }
 
 async fn reconcile(hub: &Arc<Hub>, browser: &Arc<Online>) {
@@ -72,13 +94,9 @@ async fn reconcile(hub: &Arc<Hub>, browser: &Arc<Online>) {
     let Ok(targets) = targets::by_tab(&browser.relay).await else { return };
     for Mark { marker, held } in marks {
         let key = (browser.id.as_str(), marker.tab_id);
-        let by_target = targets.iter().find(|(_, target)| **target == marker.target_id);
-        match by_target.or(targets.get_key_value(&marker.tab_id)) {
+        match find(browser, &targets, &marker) {
             Some((tab, target)) => {
-                hub.vault
-                    .state()
-                    .ledger
-                    .amend(key, |marker| (marker.tab_id, marker.target_id) = (*tab, target.clone()));
+                hub.vault.state().ledger.amend(key, |marker| (marker.tab_id, marker.target_id) = (tab, target.into()));
             }
             // A tab that has only just opened may not be listed yet.
             None if held.is_some() && marker.kind == MarkerKind::Taint && !marker.target_id.is_empty() => {

@@ -10,6 +10,8 @@ use super::{Element, Node, Outline, TEXT, is_clickable, is_typeable};
 use crate::label::{EXACT, fold, score, score_words};
 
 const MOST_CANDIDATES: usize = 12;
+/// Of a landmark, that are followed up.
+const MOST_REPEATS: usize = 20;
 const LONGEST_CANDIDATE: usize = 80;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,7 +57,18 @@ fn suits(node: &Node, action: Action, wanted: Option<&str>) -> Option<Suits> {
         }
         (None, Action::Select) => (role == "combobox", role == "listbox"),
         (None, Action::Click | Action::Hover) => {
-            let roles = ["generic", "DisclosureTriangle", "menuitemcheckbox", "menuitemradio", "treeitem"];
+            let roles = [
+                "generic",
+                "DisclosureTriangle",
+                "menuitemcheckbox",
+                "menuitemradio",
+                "treeitem",
+                "image",
+                "heading",
+                "listitem",
+                "cell",
+                "row",
+            ];
             (is_clickable(role), node.fact.actionable && roles.contains(&role))
         }
         (None, Action::Scroll | Action::Navigate | Action::Press | Action::Check) => {
@@ -74,15 +87,27 @@ fn best<R: Ord>(rows: impl Iterator<Item = usize>, rank: impl Fn(usize) -> Optio
 
 impl Outline {
     pub fn bind(&self, action: Action, label: Label<'_>) -> Result<Bound, Unbound> {
+        let Some(near) = label.near else { return self.bind_near(action, label, None) };
+        let landmarks = self.landmarks_named(&fold(near))?;
+        let bound = self.bind_near(action, label, landmarks.first().copied())?;
+        // A title is often repeated within its card. Where a repeat leads to another control, either could be meant.
+        let repeats = landmarks.iter().skip(1).take(MOST_REPEATS);
+        let mut others = repeats.filter_map(|landmark| self.bind_near(action, label, Some(*landmark)).ok());
+        match others.any(|other| other.element != bound.element) {
+            true => Err(self.unbound(true, landmarks.into_iter())),
+            false => Ok(bound),
+        }
+    }
+
+    fn bind_near(&self, action: Action, label: Label<'_>, landmark: Option<usize>) -> Result<Bound, Unbound> {
         let name = fold(label.name);
         let weighs = matches!(action, Action::Type | Action::Fill | Action::Secret | Action::Select);
         let rank = |row: usize| {
             let suits = suits(&self.nodes[row], action, label.role)?;
-            let [by_name, by_value, by_context] = self.scores(row, &name, score_words);
+            let [by_name, by_value, by_context] = self.scores(row, &name);
             let (by_value, by_context) = if weighs { (by_value, by_context) } else { (0, 0) };
             (by_name + by_value > 0).then_some((by_name, suits, by_value, by_context))
         };
-        let landmark = label.near.map(|near| self.landmark(&fold(near))).transpose()?;
         let scope = landmark.map_or(0..self.nodes.len(), |landmark| self.around(landmark, |row| rank(row).is_some()));
         let in_play = self.rows(scope).filter(|row| Some(*row) != landmark);
 
@@ -120,22 +145,23 @@ impl Outline {
         matches!(first.fact.role.as_str(), "dialog" | "alertdialog").then_some(&title.fact.name)
     }
 
-    fn scores(&self, row: usize, query: &str, score: fn(&str, &str) -> u32) -> [u32; 3] {
+    fn scores(&self, row: usize, query: &str) -> [u32; 3] {
         let node = &self.nodes[row];
-        [&node.name, &node.value, self.context(row)].map(|text| score(text, query))
+        [&node.name, &node.value, self.context(row)].map(|text| score_words(text, query))
     }
 
     fn context(&self, row: usize) -> &str {
         self.nodes[row].context.map_or("", |title| &self.nodes[title].name)
     }
 
-    fn landmark(&self, near: &str) -> Result<usize, Unbound> {
-        let rank = |row| Some(self.scores(row, near, score)).filter(|scores| *scores != [0; 3]);
+    /// The best matches, if there are any and they have one name.
+    fn landmarks_named(&self, near: &str) -> Result<Vec<usize>, Unbound> {
+        let rank = |row| Some(self.scores(row, near)).filter(|scores| *scores != [0; 3]);
         let found = best(self.rows(0..self.nodes.len()), rank);
         let name = |row: &usize| &self.nodes[*row].name;
         match &found[..] {
             [first, rest @ ..] if rest.iter().all(|other| !name(other).is_empty() && name(other) == name(first)) => {
-                Ok(*first)
+                Ok(found)
             }
             _ => Err(self.unbound(!found.is_empty(), found.into_iter())),
         }

@@ -18,6 +18,11 @@ impl Node {
         (&self.fact.role, self.fact.level) == (&other.fact.role, other.fact.level) && self.is_listed
     }
 
+    fn shares_class(&self, other: &Self) -> bool {
+        let theirs = other.shape().1;
+        self.shape().1.iter().any(|class| theirs.contains(class))
+    }
+
     /// The role, or for a plain container the tag, with the classes.
     fn shape(&self) -> (&str, Vec<&str>) {
         if self.fact.role != GROUP {
@@ -40,11 +45,16 @@ impl Outline {
             if likes.peek().is_none() {
                 continue;
             }
+            let is_card = node.is_item() || likes.clone().any(|other| node.shares_class(&self.nodes[other]));
+            // A table can lie in a card, but mere layout around it does not belong to its rows.
+            if !is_card && innermost.is_some_and(|inner: usize| self.nodes[inner].fact.role == "row") {
+                break;
+            }
             // The cells of a row are alike, yet belong together.
             if holds_candidate(item) || (!node.is_cell() && likes.any(holds_candidate)) {
                 return self.within(item, landmark);
             }
-            if node.is_item() || (is_titled && !node.is_cell()) {
+            if is_card || (is_titled && !node.is_cell()) {
                 innermost.get_or_insert(item);
             }
         }
@@ -57,7 +67,7 @@ impl Outline {
         (if follows_title && !self.nodes[item].is_item() { landmark } else { item })..self.nodes[item].end
     }
 
-    fn siblings(&self, index: usize) -> impl Iterator<Item = usize> {
+    fn siblings(&self, index: usize) -> impl Iterator<Item = usize> + Clone {
         let list = self.nodes[index].parent.map_or(0..self.nodes.len(), |parent| parent + 1..self.nodes[parent].end);
         let next = move |sibling: &usize| Some(self.nodes[*sibling].end).filter(|next| *next < list.end);
         std::iter::successors(Some(list.start), next).filter(move |sibling| *sibling != index)
@@ -71,7 +81,7 @@ impl Outline {
         let styled_apart = landmark.fact.role != "heading"
             && !classes.is_empty()
             && !other_classes.is_empty()
-            && !classes.iter().any(|class| other_classes.contains(class));
+            && !self.nodes[item].shares_class(&self.nodes[other]);
         // A card with a click handler is `generic`, and the same card without one is a plain container.
         let is_plain = |index: usize| matches!(self.nodes[index].fact.role.as_str(), GROUP | "generic");
         let same_kind =

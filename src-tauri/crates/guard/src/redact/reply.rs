@@ -8,14 +8,17 @@ use serde_json::Value;
 use super::Redactor;
 
 /// Their strings are sctl's or the browser's, and a caller may need them back unchanged.
-const OWN_KEYS: [&str; 12] = [
+const OWN_KEYS: [&str; 15] = [
     "action",
     "contentTrust",
     "dialogType",
+    "field",
+    "filled",
     "id",
     "ids",
     "method",
     "next",
+    "pageOrigin",
     "parentId",
     "ref",
     "role",

@@ -22,7 +22,8 @@ use super::{
 use crate::tab::state::State;
 
 /// How long a recording outlasts the tab's last debug call.
-const RECORDING: Duration = Duration::from_secs(60 * 60);
+/// In times that an idle tab stays attached, which makes an hour.
+const RECORDING: u32 = 12;
 
 pub(crate) struct Recorder {
     pub(super) console: Ring<Message>,
@@ -128,7 +129,7 @@ impl Recorder {
     }
 
     pub(super) fn start(&mut self, now: Instant) {
-        self.recording_until = Some(now + RECORDING);
+        self.recording_until = Some(now + *crate::engine::DETACH_AFTER * RECORDING);
     }
 
     /// Every debug call restarts a recording's hour.

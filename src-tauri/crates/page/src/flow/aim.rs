@@ -34,11 +34,20 @@ pub(crate) struct Aiming {
     /// The page's URL before the action.
     pub(super) from: String,
     pub(super) secret: bool,
+    pub(super) caret: Option<Caret>,
     /// The target's ref, and its box if it is in the main frame.
     pub(super) spot: Option<(u64, Option<Rectangle>)>,
     pub(super) scene: Option<(u64, Scene)>,
     /// The target's label, if it has been found already.
     pub(super) naming: Option<Naming>,
+}
+
+/// Where keys go in the focused field's text, unless that is at its end.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Caret {
+    OverAll,
+    Inside,
 }
 
 /// What it takes to give the target a label.
@@ -155,6 +164,7 @@ pub(crate) async fn attend<T: DeserializeOwned>(
         waited: Option<bool>,
         #[serde(default)]
         secret: bool,
+        caret: Option<Caret>,
         scene: Option<Scene>,
         spot: Option<(u32, Rectangle)>,
     }
@@ -167,7 +177,7 @@ pub(crate) async fn attend<T: DeserializeOwned>(
         "cue": manner.cue,
     });
     let (from, target) = (turn.page().url, arguments[0].as_u64());
-    let Attended { result, waited, secret, scene, spot } =
+    let Attended { result, waited, secret, caret, scene, spot } =
         match frame.call("attend", json!([wishes, function, arguments])).await {
             Err(Fault::Failed(error)) if error.code == Code::StaleRef && label.is_some() => return Ok(None),
             attended => attended?,
@@ -175,7 +185,7 @@ pub(crate) async fn attend<T: DeserializeOwned>(
     let spot = spot.map(|(element, bounds)| (frame.reference(element), frame.is_main().then_some(bounds)));
     {
         let aiming = &mut turn.progress.lock().aiming;
-        aiming.spot = spot;
+        (aiming.spot, aiming.caret) = (spot, caret);
         (aiming.from, aiming.scene) = (from, scene.map(|scene| (frame.document, scene)));
         (aiming.secret, aiming.refused) = (aiming.secret || secret, result.is_some());
     }

@@ -36,7 +36,8 @@ pub async fn bind_ahead(turn: &Turn, FlowBind { steps, .. }: &FlowBind) -> Resul
         }
     };
     let location = turn.page();
-    turn.done(&Bindings { tab_id: turn.tab.id, url: location.url.clone(), refs, failure }, location)
+    let page_origin = url::Url::parse(&location.url).map_err(Error::internal)?.origin().ascii_serialization();
+    turn.done(&Bindings { tab_id: turn.tab.id, page_origin, refs, failure }, location)
 }
 
 pub async fn compile(turn: &Turn, arguments: &CompileFlow) -> Result<Done> {

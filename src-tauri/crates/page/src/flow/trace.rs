@@ -1,7 +1,7 @@
 //! Keeps what an action was, so that it can be saved as a step. The work is left for after the call's reply.
 
 use sctl_api::{
-    Request,
+    Error, Request,
     ops::{
         flow::{Action, FlowStep, Step},
         page::{
@@ -15,9 +15,14 @@ use sctl_flow::{
     record::{self, Deed},
 };
 
-use super::{Aiming, aim::Scene, manner::is_text};
+use super::{
+    Aiming,
+    aim::{Caret, Scene},
+    manner::is_text,
+};
 use crate::{
     Done,
+    engine::WAS_SENT,
     read::outline::{self, LastSnapshot},
     turn::Turn,
 };
@@ -104,6 +109,19 @@ fn step_of(request: &Request) -> Option<Result<Step, &'static str>> {
 }
 
 impl Trace {
+    /// Of an action that reached the page at `url`, although its call failed. A flow without it would do something else.
+    pub fn unfinished(request: &Request, error: &Error, url: String) -> Option<Self> {
+        let step = Err("it was sent, but its call ran out of time");
+        let mut aiming = Aiming::default();
+        aiming.from = url;
+        (error.message.ends_with(WAS_SENT) && step_of(request).is_some()).then(|| Self {
+            step,
+            aiming,
+            result: String::new(),
+            snapshot: None,
+        })
+    }
+
     pub fn into_deed(self) -> Deed {
         let mut doubt = None;
         let step = self.step.clone().and_then(|step| self.complete(step, &mut doubt));
@@ -111,9 +129,14 @@ impl Trace {
     }
 
     fn complete(&self, mut step: Step, doubt: &mut Option<String>) -> Result<Step, &'static str> {
-        let Aiming { from, secret, scene, .. } = &self.aiming;
+        let Aiming { from, secret, caret, scene, .. } = &self.aiming;
         if *secret && step.key.as_deref().is_some_and(is_text) {
             return Err("it typed a character of a password");
+        }
+        match caret.filter(|_| step.action == Action::Type) {
+            Some(Caret::OverAll) => step.action = Action::Fill,
+            Some(Caret::Inside) => return Err("flows do not type into the middle of a text"),
+            None => {}
         }
         if step.action.has_target() && step.name.is_none() {
             let Naming { name, role, near } = self.naming(step.action)?;

@@ -122,7 +122,8 @@ pub(crate) async fn mark_fields(tab: &Tab, frame: &Frame) {
 }
 
 pub(crate) fn note_script(tab: &Tab) {
-    tab.options.secrecy.scripted(tab.id, &main_loader(tab));
+    let page = tab.state.lock().page();
+    tab.options.secrecy.scripted(tab.id, &main_loader(tab), &page);
 }
 
 /// For a raw CDP command.

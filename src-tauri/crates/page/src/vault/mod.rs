@@ -9,7 +9,7 @@ mod form;
 
 use std::sync::Arc;
 
-use sctl_api::{Request, Result, TabId};
+use sctl_api::{Location, Request, Result, TabId};
 use sctl_guard::{FilledField, Redactor};
 
 pub(crate) use self::entering::{mark_fields, match_text, note_command, note_script, redact_answer, screen_event};
@@ -29,7 +29,7 @@ pub trait Secrecy: Send + Sync {
     fn filled_fields(&self, tab: TabId) -> Vec<FilledField>;
 
     /// A caller's script is about to run in the main document with this loader ID, or in one of its frames.
-    fn scripted(&self, tab: TabId, document: &str);
+    fn scripted(&self, tab: TabId, document: &str, page: &Location);
 }
 
 /// The default is that of a daemon that holds no secret.

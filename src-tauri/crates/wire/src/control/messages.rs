@@ -1,4 +1,4 @@
-use sctl_api::{Call, Reply, Result, TabId};
+use sctl_api::{Call, Millis, Reply, Result, TabId};
 use serde::{Deserialize, Serialize};
 
 /// Default tabs travel with every call, so those of agents long gone are dropped.
@@ -42,6 +42,9 @@ pub enum FromDaemon {
 pub struct CurrentTab {
     pub browser: String,
     pub tab: TabId,
+    /// Tells the run of the browser that the ID belongs to.
+    #[serde(default)]
+    pub started_at: Millis,
     /// The client opened or named it, rather than falling back to the person's active tab.
     pub chosen: bool,
     /// The `agentId` whose default it is.

@@ -34,6 +34,9 @@ pub struct FlowRun {
     /// The flow ended on a site that the client may not read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<String>,
+    /// The managed browser had to be launched again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }
@@ -162,7 +165,7 @@ pub struct FlowBind {
 #[serde(rename_all = "camelCase")]
 pub struct Bindings {
     pub tab_id: TabId,
-    pub url: String,
+    pub page_origin: String,
     /// For each step, if it has a target.
     pub refs: Vec<Option<String>>,
     /// The index of the first step that does not bind, and why.

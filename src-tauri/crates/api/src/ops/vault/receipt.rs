@@ -118,7 +118,10 @@ impl Reason {
     fn explain(self) -> (Code, &'static str) {
         match self {
             Self::OriginMismatch => (Code::Blocked, "the page or the field's frame is not on an origin of this login"),
-            Self::DocumentScripted => (Code::Conflict, "a caller's script or raw CDP has run in this page; reload it"),
+            Self::DocumentScripted => (
+                Code::Conflict,
+                "a caller's script or raw CDP could be in this page; reload it, and if that does not help, start in a new tab",
+            ),
             Self::TabNotDedicated => {
                 (Code::Conflict, "this tab holds the person's history; open the page in a new tab")
             }

@@ -171,8 +171,16 @@ impl Stage<'_> {
     ) -> Result<()> {
         let steps = flow.resolve(&self.plan.vars)?;
         let (timings, secrets) = (timings_from_env(), &self.plan.secrets);
-        let mut runner =
-            Runner { caller, client: LABEL, progress: waiting(), common, timings, secrets, warnings: Vec::new() };
+        let mut runner = Runner {
+            caller,
+            client: LABEL,
+            progress: waiting(),
+            common,
+            timings,
+            secrets,
+            warnings: Vec::new(),
+            notice: None,
+        };
         let begin = |index: usize| {
             progress::show(&format!(
                 "{} {}/{} {}",

@@ -1,5 +1,6 @@
 // One action at a time: begun when its target is ready, finished when what it set off has run.
 
+import { fail } from "../fault.ts";
 import { collectChanges, describe, isSecret, watchChanges } from "../read/index.ts";
 import { cut } from "../vault/wary.ts";
 import { later } from "./clock.ts";
@@ -130,8 +131,14 @@ export function progress(): { hovered: boolean; typed?: number; blurred?: boolea
   return { hovered: Boolean(hit && !isFrame(hit)), typed, blurred, missed };
 }
 
-/** How many calls have been given up. One that is still polling must not begin its action. */
-export let abandoned = 0;
+/** How many calls have been given up. */
+let abandoned = 0;
+
+/** Makes `look` fail once the running call has been given up, so that polling cannot begin its action after all. */
+export function whileWanted<T>(look: () => T): () => T {
+  const before = abandoned;
+  return () => (abandoned === before ? look() : fail("INVALID_REQUEST", "the call was given up"));
+}
 
 export function abandon(): void {
   abandoned++;

@@ -1,12 +1,11 @@
 // What an element must be before it is acted on.
 
-import { fail } from "../fault.ts";
-import { attribute, boxOf, closest, matches } from "../read/dom.ts";
-import { flatParent } from "../read/shadows.ts";
+import { attribute, boxOf, closest, matches, rootOf } from "../read/dom.ts";
+import { isInside, isMarked, lineage } from "../read/shadows.ts";
 import { find, type Target } from "../target.ts";
-import { abandoned } from "./action.ts";
+import { whileWanted } from "./action.ts";
 import { nextFrame, poll, type Unmet } from "./clock.ts";
-import { boxesOf, isInside, lineage, sameBox } from "./geometry.ts";
+import { boxesOf, sameBox } from "./geometry.ts";
 
 /** Script can move an element in steps that are several frames apart. */
 const STILL_AFTER_MOVING_MS = 100;
@@ -33,8 +32,7 @@ export function whenReady<T extends object>(
   patience: number,
   attempt: (element: Element, present: () => Element | null) => T | Unmet | Promise<T | Unmet>,
 ): Promise<T | Unmet> {
-  const before = abandoned;
-  const present = () => (abandoned === before ? find(target) : fail("INVALID_REQUEST", "the call was given up"));
+  const present = whileWanted(() => find(target));
   return poll(patience, () => {
     const element = present();
     return element ? attempt(element, present) : { unmet: "no element matches the selector, so none is attached" };
@@ -56,21 +54,14 @@ export function visible(element: Element): Unmet | undefined {
 export function enabled(element: Element): Unmet | undefined {
   const control = element instanceof HTMLLabelElement ? element.control : closest(element, "button, select, optgroup");
   const disabled = matches(element, ":disabled") || (control && matches(control, ":disabled"));
-  return disabled || marked(element, "aria-disabled")
+  return disabled || isMarked(element, "aria-disabled")
     ? { unmet: "the element is not enabled (it is disabled)" }
     : undefined;
 }
 
 export function editable(element: Element): Unmet | undefined {
-  const locked = (element as HTMLInputElement).readOnly === true || marked(element, "aria-readonly");
+  const locked = (element as HTMLInputElement).readOnly === true || isMarked(element, "aria-readonly");
   return locked ? { unmet: "the element is not editable (it is readonly)" } : undefined;
-}
-
-function marked(element: Element, name: string): boolean {
-  for (let step: Element | null = element; step; step = flatParent(step)) {
-    if (attribute(step, name) === "true") return true;
-  }
-  return false;
 }
 
 export function noteMovement(element: Element): Unmet {
@@ -83,7 +74,7 @@ export function mayMove(element: Element): boolean {
   if (lastMoved.has(element) || sinceScroll() < SCROLL_FADES_MS) return true;
   const ancestors = [...lineage(element)];
   if (ancestors.some((step) => PLACED_BY_SCRIPT.test(attribute(step, "style") ?? ""))) return true;
-  const roots = new Set(ancestors.map((step) => Node.prototype.getRootNode.call(step) as Document | ShadowRoot));
+  const roots = new Set(ancestors.map((step) => rootOf(step) as Document | ShadowRoot));
   const animations = [...roots].flatMap((root) => root.getAnimations());
   return animations.some(({ effect, playState }) => {
     if (playState !== "running" || !(effect instanceof KeyframeEffect) || !effect.target) return false;

@@ -1,8 +1,7 @@
 // Chrome drops presses, keys and wheel turns, and still acknowledges them, while it holds back a new document's first
 // picture: until the document has content to show, or for half a second.
 
-import { fail } from "../fault.ts";
-import { abandoned } from "./action.ts";
+import { whileWanted } from "./action.ts";
 import { pause, poll, type Unmet, within } from "./clock.ts";
 
 const LONGEST_HOLD_MS = 500;
@@ -24,9 +23,9 @@ export function drawn(): Unmet | undefined {
 
 /** For an action that has no element to wait for. */
 export async function untilDrawn(): Promise<void> {
-  const before = abandoned;
-  await poll(Number.POSITIVE_INFINITY, () =>
-    abandoned === before ? (drawn() ?? {}) : fail("INVALID_REQUEST", "the call was given up"),
+  await poll(
+    Number.POSITIVE_INFINITY,
+    whileWanted(() => drawn() ?? {}),
   );
 }
 

@@ -3,7 +3,7 @@
 import { fail } from "../fault.ts";
 import { isConnected, rootOf } from "../read/dom.ts";
 import { isSecret } from "../read/index.ts";
-import { focusedElement } from "../read/shadows.ts";
+import { focusedElement, isInside } from "../read/shadows.ts";
 import type { Target } from "../target.ts";
 import { cut } from "../vault/wary.ts";
 import { Action, labelOf, suppress } from "./action.ts";
@@ -11,7 +11,7 @@ import { nextFrame, pause, type Unmet } from "./clock.ts";
 import { editable, enabled, isShown, visible, whenReady } from "./conditions.ts";
 import { drawn } from "./drawn.ts";
 import { codeInputIn, editingHost, isCodeInput, keptByEditor, offerPaste } from "./editors.ts";
-import { bringIntoView, isInside, tagOf } from "./geometry.ts";
+import { bringIntoView, tagOf } from "./geometry.ts";
 import { KEY_CAUSES } from "./keyboard.ts";
 
 /**
@@ -29,8 +29,12 @@ const TAKES_TEXT = /^(text|search|url|tel|email|password|number)$/;
 
 let filling: WeakRef<Element> | undefined;
 
-const isField = (element: Element): element is Field =>
+export const isField = (element: Element): element is Field =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+
+/** Keys would press or toggle any other input. */
+export const takesText = (field: Field): boolean =>
+  field instanceof HTMLTextAreaElement || SET_DIRECTLY.test(field.type) || TAKES_TEXT.test(field.type);
 
 export function prepareFill(
   target: Target,
@@ -75,15 +79,17 @@ export async function selectionTaken(paste?: string): Promise<boolean> {
 
 function methodFor(element: Element, text: string): Method {
   if (isCodeInput(element)) return "code";
-  if (element instanceof HTMLTextAreaElement) return "field";
+  // Backspace in an empty field deletes what lies before it, such as a tag or a digit of a code.
+  const typed =
+    text === "" && isField(element) && element.value === "" && !element.validity.badInput ? "value" : "field";
+  if (element instanceof HTMLTextAreaElement) return typed;
   if (element instanceof HTMLInputElement) {
     const { type } = element;
     if (type === "checkbox" || type === "radio") fail("INVALID_REQUEST", `a ${type} takes no text; use page_click`);
     if (type === "file") fail("INVALID_REQUEST", "a file input takes no text; use page_upload");
-    if (!SET_DIRECTLY.test(type) && !TAKES_TEXT.test(type))
-      fail("INVALID_REQUEST", `an input of type ${type} takes no text`);
+    if (!takesText(element)) fail("INVALID_REQUEST", `an input of type ${type} takes no text`);
     if (SET_DIRECTLY.test(type) || type === "number") checkValue(element, text.trim());
-    return SET_DIRECTLY.test(type) ? "value" : "field";
+    return SET_DIRECTLY.test(type) ? "value" : typed;
   }
   if (element instanceof HTMLElement && element.isContentEditable === true) {
     return editingHost(element) === element ? "editor" : "field";
@@ -128,7 +134,7 @@ function begin(element: HTMLElement, host: HTMLElement, method: Method, text: st
     perform: plain && method === "value" ? () => setValue(plain, text.trim()) : undefined,
     follow() {
       action.effects.heat();
-      if (method !== "value" && (plain || element.isContentEditable)) announceChange(element);
+      if (method !== "value" && (isField(element) || element.isContentEditable)) announceChange(element);
     },
     readBack() {
       const kept = plain ? keptByField(plain, text, method) : keptByEditor(element, text);

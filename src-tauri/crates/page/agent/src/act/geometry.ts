@@ -1,7 +1,7 @@
 // Where an element is, and what the pointer would meet there.
 
 import { attribute, boxOf, closest, localName, rootOf } from "../read/dom.ts";
-import { flatParent, shadowRootOf } from "../read/shadows.ts";
+import { flatParent, isInside, lineage, shadowRootOf } from "../read/shadows.ts";
 import { cut } from "../vault/wary.ts";
 
 export interface Point {
@@ -10,14 +10,6 @@ export interface Point {
 }
 
 const MOST_LINES = 20;
-
-export function* lineage(element: Element | null): Generator<Element> {
-  for (let step = element; step; step = flatParent(step)) yield step;
-}
-
-export function isInside(inner: Element | null, outer: Element): boolean {
-  return lineage(inner).some((step) => step === outer);
-}
 
 export const isFrame = (element: Element): boolean =>
   element instanceof HTMLIFrameElement ||
@@ -42,7 +34,7 @@ export function viewport(): DOMRect {
     : new DOMRect(0, 0, innerWidth, innerHeight);
 }
 
-export function overlap(a: DOMRect, b: DOMRect): DOMRect | undefined {
+function overlap(a: DOMRect, b: DOMRect): DOMRect | undefined {
   const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
   const [width, height] = [Math.min(a.right, b.right) - left, Math.min(a.bottom, b.bottom) - top];
   return width > 0 && height > 0 ? new DOMRect(left, top, width, height) : undefined;
@@ -89,8 +81,12 @@ export function elementAt({ x, y }: Point): Element | null {
 /** Whether a click on `hit` is a click on `target`. */
 export function belongsTo(hit: Element | null, target: Element): boolean {
   if (!hit) return false;
-  if (isInside(hit, target)) return true;
   const control = closest(hit, "a[href], button, input, select, textarea, label, [role=button]");
+  if (isInside(hit, target)) {
+    // A link in a label takes the click away from the label's control.
+    const own = target instanceof HTMLLabelElement ? target.control : null;
+    return !(own && control && control !== own && control !== target && isInside(control, target));
+  }
   if (control instanceof HTMLLabelElement) return control.control === target;
   // An icon in a button often leaves the pointer to the button.
   return control !== null && isInside(target, control) && isInside(target, hit) && !takesPointer(target);

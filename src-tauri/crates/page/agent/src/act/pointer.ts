@@ -1,15 +1,17 @@
-// Aims the pointer, and keeps a press that would miss from reaching the page.
+// Aims the pointer.
 
 import { fail } from "../fault.ts";
-import { boxOf, closest, isConnected, localName, matches } from "../read/dom.ts";
+import { boxOf, closest, matches } from "../read/dom.ts";
+import { isInside, lineage } from "../read/shadows.ts";
 import { idOf } from "../refs.ts";
-import { find, queryAll, type Target } from "../target.ts";
+import { find, type Target } from "../target.ts";
 import { Action, labelOf, suppress } from "./action.ts";
-import { isUnmet, later, nextFrame, poll, type Unmet } from "./clock.ts";
+import { isUnmet, nextFrame, poll, type Unmet } from "./clock.ts";
 import { enabled, isShown, mayMove, noteMovement, sinceScroll, stable, visible, whenReady } from "./conditions.ts";
 import { drawn, untilDrawn } from "./drawn.ts";
 import * as geometry from "./geometry.ts";
-import { areasInView, belongsTo, bringIntoView, elementAt, isInside, type Point, pointIn, tagOf } from "./geometry.ts";
+import { areasInView, belongsTo, bringIntoView, elementAt, type Point, pointIn, tagOf } from "./geometry.ts";
+import { guardPresses, PRESS_EVENTS } from "./press.ts";
 
 export interface Gesture {
   /** `survey` checks a drop target before the drag, and `drop` finds it during the drag. Neither begins an action. */
@@ -26,16 +28,6 @@ interface Aim extends Point {
   editable?: boolean;
 }
 
-const PRESS_EVENTS = [
-  "pointerdown",
-  "mousedown",
-  "pointerup",
-  "mouseup",
-  "click",
-  "auxclick",
-  "dblclick",
-  "contextmenu",
-] as const;
 const CAUSES = {
   click: [...PRESS_EVENTS],
   hover: ["pointerover", "pointerout", "pointermove"],
@@ -163,9 +155,9 @@ function begin(element: Element, point: Point, gesture: Gesture, target?: Target
     const { x, y, scaleX, scaleY } = geometry.projection(hit);
     return { x: (point.x - x) / scaleX, y: (point.y - y) / scaleY, label, frame: idOf(hit) };
   }
-  const editable = geometry
-    .lineage(hit)
-    .some((step) => matches(step, ":read-write") || (step as { editContext?: object }).editContext);
+  const editable = lineage(hit).some(
+    (step) => matches(step, ":read-write") || (step as { editContext?: object }).editContext,
+  );
   if (gesture.kind !== "survey" && gesture.kind !== "drop") {
     const wheel = gesture.kind === "wheel";
     const action = new Action({
@@ -174,7 +166,7 @@ function begin(element: Element, point: Point, gesture: Gesture, target?: Target
       horizon: wheel ? WHEEL_HORIZON_MS : undefined,
       follow: wheel ? scrollEnded : undefined,
     });
-    guard(action, element, gesture, target);
+    guardPresses(action, element, gesture, target);
     if (gesture.middle && !editable) action.guard(["paste"], suppress);
   }
   return { ...onScreen(point), label, editable };
@@ -184,56 +176,6 @@ async function scrollEnded(): Promise<void> {
   const began = performance.now();
   await nextFrame();
   while ((await nextFrame()) && sinceScroll() < 40 && performance.now() - began < LONGEST_SCROLL_MS);
-}
-
-function guard(action: Action, first: Element, gesture: Gesture, target?: Target): void {
-  let element = first;
-  let presses = 0;
-  let blocked = false;
-  let survivedPress = false;
-
-  /** Why an event here would not be one on the target. */
-  const objection = (event: MouseEvent): string | undefined => {
-    if (target === undefined) return undefined;
-    const hit = elementAt({ x: event.clientX, y: event.clientY });
-    if (!isConnected(element)) {
-      const again = typeof target === "string" ? queryAll(target) : [];
-      // The first click of a double click often renders its target again.
-      const twin =
-        presses > 0 ? geometry.lineage(hit).find((step) => localName(step) === localName(element)) : undefined;
-      element = (again.length === 1 ? again[0] : twin && tagOf(twin) === tagOf(element) ? twin : undefined) ?? element;
-    }
-    if (belongsTo(hit, element)) return gesture.kind === "hover" ? undefined : enabled(element)?.unmet;
-    if (!isConnected(element)) return "the element is not attached";
-    const covered = hit && !isInside(element, hit) && geometry.sameBox(box, boxOf(element));
-    return covered ? `the element is obscured by ${tagOf(hit)}` : noteMovement(element).unmet;
-  };
-  const box = boxOf(first);
-
-  action.guard(["pointermove"], (event) => {
-    action.pointer = { x: event.clientX, y: event.clientY };
-  });
-  if (gesture.presses === 0) return;
-  action.guard([...PRESS_EVENTS], (event) => {
-    if (event.type === "pointerdown") {
-      const reason = blocked ? undefined : objection(event);
-      // Once a press has landed, the action must not be tried again.
-      if (reason && presses === 0) action.missed = reason;
-      blocked ||= reason !== undefined;
-      presses++;
-      later(() => {
-        survivedPress = isConnected(element);
-      });
-    } else if (event.type === "pointerup") {
-      // Rendered again between press and release, by something else than the press: no click would follow.
-      const lost = gesture.kind === "click" && presses === 1 && !blocked && survivedPress && !isConnected(element);
-      if (lost && typeof target === "string" && !objection(event)) {
-        action.missed = "the element is not stable (it keeps being replaced)";
-        blocked = true;
-      }
-    }
-    if (blocked) suppress(event);
-  });
 }
 
 export function scrollToElement(target: Target, patience: number): Promise<{ label: string } | Unmet> {

@@ -1,10 +1,10 @@
 import { all, collapse, innerText, isText } from "../read/dom.ts";
+import { Look } from "../read/look.ts";
 import { scrubber } from "../read/secrets.ts";
-import { eachFlatChild, shadowRootOf } from "../read/shadows.ts";
+import { eachFlatChild, lineage, shadowRootOf } from "../read/shadows.ts";
 import { queryAll } from "../target.ts";
 import { pause, poll, type Unmet } from "./clock.ts";
 import { isShown, isVisible } from "./conditions.ts";
-import { lineage } from "./geometry.ts";
 
 type Condition = { kind: "text" | "gone" | "selector" | "selectorGone"; value: string };
 
@@ -45,7 +45,7 @@ export function visibleText(): string {
     } else {
       eachFlatChild(element, (child) => {
         if (child instanceof Element) text += textOf(child, inShadow || shadowRootOf(element) !== null);
-        else if (isText(child) && visibility === "visible") text += child.data;
+        else if (isText(child) && visibility === "visible") text += new Look(element).transformed(child.data);
       });
     }
     return /^(inline|contents)/.test(display) ? text : ` ${text} `;

@@ -1,24 +1,15 @@
 // Goes around the function that makes an action ready, so that what flows add to it costs no round trip.
 
 import { isUnmet, later, poll, type Unmet } from "../act/clock.ts";
-import {
-  areasInView,
-  belongsTo,
-  bringIntoView,
-  elementAt,
-  isInside,
-  lineage,
-  pointIn,
-  scrollTo,
-  tagOf,
-} from "../act/geometry.ts";
+import { isField } from "../act/fill.ts";
+import { areasInView, belongsTo, bringIntoView, elementAt, pointIn, scrollTo, tagOf } from "../act/geometry.ts";
 import { setWatching, watchedPage } from "../read/changes.ts";
 import { boxOf } from "../read/dom.ts";
 import { grouped } from "../read/groups.ts";
 import { outlineHolds } from "../read/outline.ts";
 import { encode, type Fact } from "../read/records.ts";
-import { isSecret } from "../read/secrets.ts";
-import { focusedElement } from "../read/shadows.ts";
+import { isCalledPassword, isSecret } from "../read/secrets.ts";
+import { focusedElement, isInside, lineage } from "../read/shadows.ts";
 import { idOf } from "../refs.ts";
 import { find, type Target } from "../target.ts";
 import { type Cue, glideTo, show } from "./hud.ts";
@@ -49,6 +40,8 @@ interface Attended {
   /** The page has had a turn since the call began, and may have given the target another meaning. */
   waited?: boolean;
   secret?: boolean;
+  /** Where keys will go in the focused field's text, unless that is at its end. */
+  caret?: "overAll" | "inside";
   scene?: Scene;
   /** The target's number and box, for the replay. */
   spot?: [number, Record<string, number>];
@@ -85,9 +78,19 @@ export async function attend(
     result,
     waited,
     spot: spotOf(element),
-    secret: isSecret(element),
+    secret: isSecret(element) || isCalledPassword(element),
+    caret: args.length === 0 ? caretIn(element) : undefined,
     scene: brief ? undefined : sceneOf(element),
   };
+}
+
+function caretIn(field: Element): Attended["caret"] {
+  if (!isField(field) || field.value === "") return undefined;
+  const { length } = field.value;
+  // Email and number fields do not tell where their selection is.
+  const start = field.selectionStart ?? length - String(getSelection()).length;
+  if (start === length) return undefined;
+  return start === 0 && (field.selectionEnd ?? length) === length ? "overAll" : "inside";
 }
 
 function spotOf(element: Element): Attended["spot"] {

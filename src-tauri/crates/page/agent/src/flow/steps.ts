@@ -5,14 +5,14 @@ import { nextFrame, type Unmet } from "../act/clock.ts";
 import { editable, enabled, visible, whenReady } from "../act/conditions.ts";
 import { drawn } from "../act/drawn.ts";
 import { editingHost } from "../act/editors.ts";
-import { announceChange, FILL_HORIZON_MS } from "../act/fill.ts";
-import { bringIntoView, isInside, lineage, tagOf } from "../act/geometry.ts";
+import { announceChange, FILL_HORIZON_MS, isField, takesText } from "../act/fill.ts";
+import { bringIntoView, tagOf } from "../act/geometry.ts";
 import { KEY_CAUSES } from "../act/keyboard.ts";
 import { WHEEL_HORIZON_MS } from "../act/pointer.ts";
 import { prepareSelect } from "../act/select.ts";
 import { fail } from "../fault.ts";
 import { collapse } from "../read/dom.ts";
-import { focusedElement } from "../read/shadows.ts";
+import { focusedElement, isInside, lineage } from "../read/shadows.ts";
 import { find, type Target } from "../target.ts";
 import { wary } from "../vault/wary.ts";
 
@@ -21,14 +21,13 @@ type Ready = Promise<{ label: string } | Unmet>;
 /** Puts the caret at the end of a field, for keys to follow. */
 export function prepareAppend(target: Target, patience: number): Ready {
   return whenReady(target, patience, (element) => {
-    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-    if (!(element instanceof HTMLElement) || !(isField || element.isContentEditable)) {
+    if (!(element instanceof HTMLElement) || !(isField(element) ? takesText(element) : element.isContentEditable)) {
       fail("INVALID_REQUEST", `${tagOf(element)} is not a text field; use select for a list, or click`);
     }
     const unmet = visible(element) ?? enabled(element) ?? editable(element) ?? drawn();
     if (unmet) return unmet;
     bringIntoView(element);
-    const host = isField ? element : editingHost(element);
+    const host = isField(element) ? element : editingHost(element);
     host.focus({ preventScroll: true });
     if (focusedElement() !== host) return { unmet: "the element does not take the focus" };
     // Email and number fields have no selection range to set.

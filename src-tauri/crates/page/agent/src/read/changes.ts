@@ -8,7 +8,7 @@ import { EVERY_CHANGE, noteAction } from "./mutations.ts";
 import { encode, type Fact, fact } from "./records.ts";
 import { BUDGET, type Sample, sampleAround } from "./sample.ts";
 import { guardSecrets } from "./secrets.ts";
-import { flatParent, focusedElement } from "./shadows.ts";
+import { flatParent, focusedElement, isInside } from "./shadows.ts";
 import { type Scope, walk } from "./walk.ts";
 
 const MOST_RECORDS = 1000;
@@ -176,10 +176,6 @@ function plainText(root: Node): string {
 
 /** Whether focus on `focused` is what acting on `target` brings by itself. */
 function related(focused: Element | null, target: Element): boolean {
-  const within = (inner: Element | null, outer: Element | null) => {
-    for (let element = inner; element; element = flatParent(element)) if (element === outer) return true;
-    return false;
-  };
   const control = target instanceof HTMLLabelElement ? target.control : null;
-  return within(focused, target) || within(target, focused) || focused === control;
+  return isInside(focused, target) || isInside(target, focused) || focused === control;
 }

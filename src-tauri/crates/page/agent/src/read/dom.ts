@@ -6,7 +6,7 @@ function getter<T extends object, K extends keyof T>(prototype: T, key: K): (tar
   return (target) => get.call(target);
 }
 
-export const nodeType = getter(Node.prototype, "nodeType");
+const nodeType = getter(Node.prototype, "nodeType");
 export const firstChild = getter(Node.prototype, "firstChild");
 export const nextSibling = getter(Node.prototype, "nextSibling");
 export const parentNode = getter(Node.prototype, "parentNode");

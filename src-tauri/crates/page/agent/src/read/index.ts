@@ -4,4 +4,3 @@ export { collectChanges, watchChanges } from "./changes.ts";
 export { describe, gather, scopeOf } from "./gather.ts";
 export { forgetListeners, learn, surveyHosts, suspects } from "./probes.ts";
 export { isSecret } from "./secrets.ts";
-export { flatParent, focusedElement, shadowRootOf, slotOf } from "./shadows.ts";

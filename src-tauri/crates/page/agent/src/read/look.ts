@@ -1,6 +1,6 @@
 // How an element is rendered. Styles and sizes are the dearest things to ask for, so each is read once, when needed.
 
-import { attribute, firstChild, hasAttributes, isElement, isText, localName } from "./dom.ts";
+import { attribute, firstChild, hasAttributes, isElement, isText, localName, rootOf } from "./dom.ts";
 import * as rules from "./rules.ts";
 import { isMasked } from "./secrets.ts";
 import { eachFlatChild, shadowRootOf } from "./shadows.ts";
@@ -37,7 +37,7 @@ export class Look {
   /** The look of an element from which all below it will be walked. */
   static ofRoot(root: Element): Look {
     const count = Element.prototype.getElementsByTagName.call(root, "*").length;
-    const indexable = count >= LARGE_PAGE && Node.prototype.getRootNode.call(root) === document;
+    const indexable = count >= LARGE_PAGE && rootOf(root) === document;
     return new Look(root, undefined, indexable ? rules.RuleIndex.of(count / ELEMENTS_PER_RULE) : undefined);
   }
 

@@ -163,7 +163,7 @@ function tablePartRole(part: Element, tag: string): string {
   return (scope ? scope.startsWith("row") : matches(part, ":has(~ td)")) ? "rowheader" : "columnheader";
 }
 
-export function hasAuthorName(element: Element): boolean {
+function hasAuthorName(element: Element): boolean {
   return Boolean(
     attribute(element, "aria-label")?.trim() || attribute(element, "aria-labelledby") || attribute(element, "title"),
   );

@@ -75,7 +75,12 @@ export function isMasked(style: CSSStyleDeclaration): boolean {
 function looksSecret(field: Field): boolean {
   if (!/^(text|tel|number|textarea)$/.test(field.type)) return false;
   if (isMasked(getComputedStyle(field))) return true;
-  if (field.type !== "text" || !field.value) return false;
+  return field.value !== "" && isCalledPassword(field);
+}
+
+/** Whatever is typed into such a field is a secret. */
+export function isCalledPassword(field: Element): boolean {
+  if (!(field instanceof HTMLInputElement) || field.type !== "text") return false;
   const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"].map((name) => attribute(field, name));
   return labelledAsPassword.has(field) || hints.some(callsPassword);
 }

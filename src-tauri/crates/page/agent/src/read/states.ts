@@ -1,8 +1,9 @@
 // States and values of elements.
 
-import { attribute, closest, collapse, hasAttributes, innerText, matches } from "./dom.ts";
+import { attribute, collapse, hasAttributes, innerText, matches } from "./dom.ts";
 import { CONTROLS, isEditingHost } from "./roles.ts";
 import { isSecret } from "./secrets.ts";
+import { isMarked } from "./shadows.ts";
 
 const CHECKABLE = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio|option|treeitem)$/;
 const SELECTABLE = /^(option|tab|treeitem|row|gridcell|columnheader|rowheader)$/;
@@ -25,7 +26,10 @@ export function statesOf(element: Element, role: string, tag: string, focused: b
   } else if (CHECKABLE.test(role)) {
     add("checked", attribute(element, "aria-checked"));
   }
-  add("disabled", control ? matches(element, ":disabled") || inDisabled(element) : attribute(element, "aria-disabled"));
+  add(
+    "disabled",
+    control ? matches(element, ":disabled") || isMarked(element, "aria-disabled") : attribute(element, "aria-disabled"),
+  );
   add("expanded", tag === "summary" ? matches(element, "[open] > *") : attribute(element, "aria-expanded"));
   if (element instanceof HTMLOptionElement) add("selected", element.selected);
   else if (SELECTABLE.test(role)) add("selected", attribute(element, "aria-selected"));
@@ -37,10 +41,6 @@ export function statesOf(element: Element, role: string, tag: string, focused: b
   add("focused", focused);
   if (field) add("filled", (element as HTMLInputElement).value !== "" && isSecret(element));
   return states.slice(1);
-}
-
-function inDisabled(element: Element): boolean {
-  return closest(element, "[aria-disabled=true]") !== null;
 }
 
 export function levelOf(element: Element, role: string, tag: string): number {
