@@ -26,7 +26,7 @@ const target = [
 ];
 
 /**
- * `chrome` is the bare call, timed inside the extension's worker. `holds` judges sctl's result. A call that needs a
+ * `chrome` is the bare call, or several side by side, timed inside the extension's worker. `holds` judges sctl's result. A call that needs a
  * tab's ID is given by `onTab`.
  */
 const row = (id, label, { onTab, holds, reps = 15, ...call }) => ({
@@ -40,7 +40,8 @@ const row = (id, label, { onTab, holds, reps = 15, ...call }) => ({
       const lastTab = "chrome.tabs.query({}).then((tabs) => tabs.at(-1).id)";
       const { chrome, tool, args = {}, cli } = onTab?.(await worker.evaluate(lastTab)) ?? call;
       if (server === "alone") {
-        const timing = `(async (start) => (await chrome.${chrome}, performance.now() - start))(performance.now())`;
+        const calls = [chrome].flat().map((call) => `chrome.${call}`);
+        const timing = `(async (start) => (await Promise.all([${calls}]), performance.now() - start))(performance.now())`;
         return { value: await worker.evaluate(timing) };
       }
       const start = performance.now();
@@ -57,8 +58,8 @@ const row = (id, label, { onTab, holds, reps = 15, ...call }) => ({
 const has = (field, count) => (result) => result[field].length === count;
 
 export const rows = [
-  row("tabs", "List 200 tabs", {
-    chrome: "tabs.query({})",
+  row("tabs", "List 200 tabs, with their target IDs", {
+    chrome: ["tabs.query({})", "debugger.getTargets()"],
     tool: "tabs_list",
     cli: "tabs list",
     holds: has("tabs", SIZES.tabs),
@@ -79,7 +80,7 @@ export const rows = [
     holds: has("tabIds", 1),
   }),
   row("groups", "List groups, with their tab counts", {
-    chrome: "tabGroups.query({}).then(() => chrome.tabs.query({}))",
+    chrome: ["tabGroups.query({})", "tabs.query({})"],
     tool: "tab_groups",
     args: { action: "list" },
     cli: "groups list",

@@ -94,6 +94,26 @@ const sctl = {
   },
 };
 
+/** With no extension, on a debugging port as the peers are. */
+export const onPort = {
+  id: "port",
+  label: "sctl on a port",
+  async start(own) {
+    const { browser, port } = await openBrowser(own);
+    const args = [
+      "mcp",
+      "--standalone",
+      "--cdp-url",
+      `http://127.0.0.1:${port}`,
+      "--data-dir",
+      temporaryDirectory("data"),
+    ];
+    const { call } = await openMcp([binary("sctl"), args], own);
+    await call("tabs_open", { url: "about:blank" });
+    return { browser, tool: call, goto: (url) => call("page_navigate", { action: "goto", url }) };
+  },
+};
+
 const cli = {
   id: "cli",
   label: "sctl CLI",

@@ -358,3 +358,10 @@ test("nothing is typed into a checkbox", async () => {
   await s.refuses("run_flow", { steps }, "INVALID_REQUEST", /not a text field/);
   await s.logged();
 });
+
+test("a namesake that CSS alone has brought out is seen by the next step", async () => {
+  await s.show(`<style>#late { display: none } :checked ~ #late { display: inline }</style>
+    <input type=checkbox id=more aria-label=More><button>Pay</button><button id=late>Pay</button>${LOGGER}`);
+  const steps = ["More", "Pay"].map((name) => ({ action: "click", name }));
+  await s.refuses("run_flow", { steps }, "TARGET_AMBIGUOUS");
+});

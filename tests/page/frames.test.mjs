@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { temporaryDirectory } from "../support/stack.mjs";
+import { temporaryDirectory, until } from "../support/stack.mjs";
 import { COVER, sharedBrowser } from "./support.mjs";
 
 const s = sharedBrowser();
@@ -123,4 +123,18 @@ test("frames are found after attaching to a loaded page, and after going back to
   await s.call("page_navigate", { action: "back" });
   await s.call("page_fill", { ref: await s.ref("Card"), text: "1" });
   await s.call("page_click", { ref: await s.ref("Near") });
+});
+
+test("a frame that has crashed is left out at once, and is there again once it has been reloaded", async () => {
+  await s.show(`<p>Outside</p>${s.frame("<button onclick='this.append(1)'>Inside</button>", "crashing.test")}`);
+  const ref = await s.ref("Inside");
+  const frame = await s.browser.cdp.attach(({ type, url }) => type === "iframe" && url.includes("crashing.test"));
+  const crashed = new Promise((resolve) => s.browser.cdp.once("Inspector.targetCrashed", resolve));
+  frame.send("Page.crash").catch(() => {});
+  await crashed;
+  await s.refuses("page_click", { ref }, "STALE_REF");
+  assert.doesNotMatch((await s.call("page_snapshot")).text, /Inside/);
+  await s.value("document.querySelector('iframe').src += ''");
+  await s.call("page_click", { ref: await until(() => s.ref("Inside")) });
+  await s.ref("Inside1");
 });

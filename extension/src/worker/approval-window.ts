@@ -1,6 +1,7 @@
 import type { Answer, Decision, Prompt } from "../protocol.ts";
 
-const SIZE = { width: 520, height: 340 };
+/** With room for the debugging bar, which Chrome shows in this window too. */
+const SIZE = { width: 520, height: 400 };
 
 type Question = {
   prompt: Prompt;

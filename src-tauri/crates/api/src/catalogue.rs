@@ -18,6 +18,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         ops::desk::entries(),
         ops::tasks::entries(),
         ops::trace::entries(),
+        ops::confirm::entries(),
         ops::logins::entries(),
         ops::lifecycle::entries(),
         ops::endpoint::entries(),

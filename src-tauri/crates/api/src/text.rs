@@ -50,6 +50,24 @@ pub fn replace_lone_surrogates(json: &mut [u8]) {
     }
 }
 
+/// JSON as editors accept it. Anything looser is a mistake that the person should hear of.
+pub const JSONC: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub fn rfc3339(time: crate::Millis) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(time).unwrap_or_default())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

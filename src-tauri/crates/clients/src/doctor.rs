@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use sctl_api::{
     Call, Caller, Interface, Operation, VERSION,
-    ops::browsers::{DaemonStatus, Status},
+    ops::lifecycle::{DaemonStatus, Status},
     state::{BrowserInfo, KeyStorage},
 };
 use sctl_store::DataDir;

@@ -14,6 +14,14 @@ use crate::{hub::Changes, online::Online};
 
 const MAX_NAME: usize = 32;
 
+/// Of a browser's or a ScriptCat's name.
+pub fn check_spelling(name: &str) -> Result<()> {
+    match (1..=MAX_NAME).contains(&name.len()) && name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("a name has 1 to {MAX_NAME} lower-case letters, digits and hyphens"))),
+    }
+}
+
 pub struct Browsers {
     changes: Changes,
     /// In order of name.
@@ -145,10 +153,7 @@ impl Browsers {
     }
 
     pub fn check_name(&self, id: &str, name: &str) -> Result<()> {
-        if !(1..=MAX_NAME).contains(&name.len()) || !name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-        {
-            return Err(Error::invalid(format!("a name has 1 to {MAX_NAME} lower-case letters, digits and hyphens")));
-        }
+        check_spelling(name)?;
         if self.known.lock().iter().any(|known| known.paired.id == id && known.is_managed()) {
             return Err(Error::invalid("a managed browser keeps its name"));
         }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jiff::{Timestamp, ZonedDateTime};
 use sctl_api::Millis;
+pub use sctl_api::text::rfc3339;
 
 pub fn now() -> Millis {
     Timestamp::now().as_millisecond()
@@ -11,10 +12,6 @@ pub fn now() -> Millis {
 
 pub fn now_rfc3339() -> String {
     rfc3339(now())
-}
-
-pub fn rfc3339(time: Millis) -> String {
-    format!("{:.3}", Timestamp::from_millisecond(time).unwrap_or_default())
 }
 
 /// The end of the local day.

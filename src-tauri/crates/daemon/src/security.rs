@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use parking_lot::Mutex;
-use sctl_api::{Millis, ops::browsers::SecurityEvent, state::AuditRow};
+use sctl_api::{Millis, ops::lifecycle::SecurityEvent, state::AuditRow};
 
 use crate::{clock, hub::Hub};
 

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use sctl_api::{Call, Caller, Interface, Operation, ops::browsers, state::Policy};
+use sctl_api::{Call, Caller, Interface, Operation, ops::lifecycle, state::Policy};
 use sctl_browser::bundle;
 use sctl_store::{DataDir, Keys, Store, StoreError, private};
 use sctl_wire::{
@@ -199,9 +199,9 @@ async fn bind(data_dir: &DataDir, address: &ListenAddress, allow_remote: bool) -
 }
 
 async fn is_app_running(data_dir: &DataDir, address: &ListenAddress) -> bool {
-    let call = Call { operation: browsers::Status::SPEC.name.into(), arguments: ().into(), client: "sctl".into() };
+    let call = Call { operation: lifecycle::Status::SPEC.name.into(), arguments: ().into(), client: "sctl".into() };
     let reply = control_client(data_dir, address).call(call, Arc::new(|_| {})).await;
-    reply.and_then(|reply| reply.output()).is_ok_and(|status: browsers::DaemonStatus| status.app)
+    reply.and_then(|reply| reply.output()).is_ok_and(|status: lifecycle::DaemonStatus| status.app)
 }
 
 fn control_client(data_dir: &DataDir, address: &ListenAddress) -> Client {

@@ -1,6 +1,6 @@
 //! Flow files.
 
-use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged};
+use jsonc_parser::{CollectOptions, ast, common::Ranged};
 use sctl_api::{
     Millis,
     ops::flow::{SavedFlow, Step, Warning},
@@ -72,7 +72,7 @@ impl Flow {
         if let Some(offset) = source.find(|c| c == '\0' || (garbled && c == char::REPLACEMENT_CHARACTER)) {
             return Err(fail(NOT_JSON, "the text is not UTF-8; save the file in that encoding", offset));
         }
-        let parsed = jsonc_parser::parse_to_ast(&source, &CollectOptions::default(), &syntax())
+        let parsed = jsonc_parser::parse_to_ast(&source, &CollectOptions::default(), &sctl_api::text::JSONC)
             .map_err(|cause| fail(NOT_JSON, &cause.kind().to_string(), cause.range().start))?;
         let tree = parsed.value.ok_or_else(|| fail(NOT_JSON, "the file is empty", 0))?;
         Self::read(&tree.clone().into())
@@ -131,21 +131,6 @@ impl Flow {
             flow: &'a Flow,
         }
         serde_json::to_string_pretty(&File { version: 1, flow: self }).unwrap_or_default() + "\n"
-    }
-}
-
-fn syntax() -> ParseOptions {
-    ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
     }
 }
 

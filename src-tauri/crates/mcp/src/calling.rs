@@ -9,7 +9,7 @@ use rmcp::{
 };
 use sctl_api::{
     Code, Operation, Progress, Reply, Result,
-    ops::{desk::BrowserOpen, tasks, trace::ConfirmAction},
+    ops::{confirm::ConfirmAction, desk::BrowserOpen, tasks},
 };
 use serde_json::Value;
 use tokio::sync::watch;

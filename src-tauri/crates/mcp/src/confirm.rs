@@ -10,7 +10,7 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use sctl_api::{Code, Error, Reply, Result, ops::trace::Confirmed};
+use sctl_api::{Code, Error, Reply, Result, ops::confirm::Confirmed};
 use serde::Deserialize;
 use serde_json::json;
 

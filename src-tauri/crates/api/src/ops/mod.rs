@@ -2,6 +2,7 @@
 
 pub mod browsers;
 pub mod claims;
+pub mod confirm;
 pub mod data;
 pub mod debug;
 pub mod desk;
@@ -55,3 +56,7 @@ macro_rules! daemon_tool {
 }
 use command;
 use daemon_tool;
+
+fn require(holds: bool, otherwise: &str) -> crate::Result<()> {
+    if holds { Ok(()) } else { Err(crate::Error::invalid(otherwise)) }
+}

@@ -1,19 +1,17 @@
-//! What a client has done and what its pages did meanwhile, and its own question to the person.
+//! What a client has done and what its pages did meanwhile.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{command, daemon_tool};
-use crate::{Effect, Entry, Error, Millis, Need, Operation, Result, Scope, Spec, ToolSet};
+use crate::{Entry, Millis};
 
 /// How many calls, events or actions are given.
 pub const KEPT: usize = 100;
-const LONGEST_MESSAGE: usize = 2000;
 
 pub(crate) fn entries() -> Vec<Entry> {
     vec![
         Entry::of::<ListCalls>(),
-        Entry::of::<ConfirmAction>(),
         Entry::of::<RecentEvents>(),
         Entry::of::<EventsDigest>(),
         Entry::of::<RecentActions>(),
@@ -39,49 +37,6 @@ pub struct PastCall {
 
 daemon_tool!(ListCalls => CallListing, "list_calls", Reads, Flows, Local, "List recent calls",
     "Your last 100 calls, with their times and result sizes.");
-
-/// The daemon gets it only from a client that cannot ask its user.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct ConfirmAction {
-    pub message: String,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Confirmed {
-    pub ok: bool,
-    pub confirmed: bool,
-}
-
-impl Confirmed {
-    pub const YES: Self = Self { ok: true, confirmed: true };
-}
-
-impl Operation for ConfirmAction {
-    const SPEC: Spec = Spec {
-        name: "confirm_action",
-        description: "Ask the person to confirm something before you do it. It grants no permission.",
-        scope: Scope::Daemon,
-        effect: Effect::Reads,
-        set: Some(ToolSet::Flows),
-        untrusted: false,
-    };
-    type Output = Confirmed;
-
-    fn needs(&self) -> Vec<Need> {
-        vec![Need::Always]
-    }
-
-    fn intent(&self) -> String {
-        "Go ahead with its plan".into()
-    }
-
-    fn validate(&self) -> Result<()> {
-        match self.message.trim().chars().count() {
-            1..=LONGEST_MESSAGE => Ok(()),
-            _ => Err(Error::invalid(format!("message says what to confirm, in 1 to {LONGEST_MESSAGE} characters"))),
-        }
-    }
-}
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct RecentEvents {}

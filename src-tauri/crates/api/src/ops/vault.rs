@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::command;
-use crate::{Effect, Entry, Error, Need, Operation, Result, Scope, Spec};
+use super::require;
+use crate::{Effect, Entry, Need, Operation, Result, Scope, Spec};
 
 pub(crate) fn entries() -> Vec<Entry> {
     vec![Entry::of::<VaultFill>(), Entry::of::<VaultEntry>(), Entry::of::<VaultRecover>()]
@@ -187,10 +188,6 @@ fn check_value(value: &Secret) -> Result<()> {
 
 fn all_differ<T: PartialEq>(items: &[T]) -> bool {
     items.iter().enumerate().all(|(index, item)| !items[..index].contains(item))
-}
-
-fn require(holds: bool, rule: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(rule)) }
 }
 
 #[cfg(test)]

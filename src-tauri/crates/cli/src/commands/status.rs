@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use sctl_api::{
-    ops::browsers::{DaemonStatus, Recovery, Status},
+    ops::lifecycle::{DaemonStatus, Recovery, Status},
     state::KeyStorage,
 };
 use sctl_wire::control::ConnectError;

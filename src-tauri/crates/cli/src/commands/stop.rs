@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use sctl_api::ops::{
-    browsers::{DaemonStatus, Status},
+    lifecycle::{DaemonStatus, Status},
     lifecycle::{Liveness, Stop, Stopping},
 };
 use sctl_wire::{control::ConnectError, process};

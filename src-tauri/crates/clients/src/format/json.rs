@@ -1,27 +1,14 @@
 use jsonc_parser::{
-    CollectOptions, ParseOptions,
+    CollectOptions,
     common::Ranged,
     cst::{CstInputValue, CstObject, CstRootNode},
     errors::ParseError,
 };
+use sctl_api::text::JSONC;
 use serde_json::{Value, json};
 
 use super::NAME;
 use crate::{entry::Entry, error::Trouble};
-
-/// What the editors among the clients accept. Anything looser is a mistake that the person should hear of.
-const JSONC: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 pub fn parse(text: &str) -> Result<Value, Trouble> {
     let settings: Option<Value> = jsonc_parser::parse_to_serde_value(text, &JSONC).map_err(syntax)?;

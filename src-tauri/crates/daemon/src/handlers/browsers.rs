@@ -2,10 +2,7 @@ use std::time::Duration;
 
 use sctl_api::{
     Code, Result,
-    ops::browsers::{
-        BrowserListing, BrowsersForget, BrowsersList, Connect, ConnectAccept, DaemonStatus, Forgotten, PairingCode,
-        Status,
-    },
+    ops::browsers::{BrowserListing, BrowsersForget, BrowsersList, Connect, ConnectAccept, Forgotten, PairingCode},
     state::BrowserInfo,
 };
 
@@ -15,13 +12,7 @@ use super::{Handler, Job, Run, handler};
 const TIME_TO_COME_ONLINE: Duration = Duration::from_secs(45);
 
 pub fn handlers() -> Vec<Handler> {
-    vec![
-        handler::<BrowsersList>(),
-        handler::<BrowsersForget>(),
-        handler::<Status>(),
-        handler::<Connect>(),
-        handler::<ConnectAccept>(),
-    ]
+    vec![handler::<BrowsersList>(), handler::<BrowsersForget>(), handler::<Connect>(), handler::<ConnectAccept>()]
 }
 
 impl Run for BrowsersList {
@@ -35,29 +26,6 @@ impl Run for BrowsersForget {
         let name = job.hub().forget(&self.browser).await?;
         job.record.summarize(format!("Forgot {name}"));
         Ok(Forgotten { forgot: self.browser.clone() })
-    }
-}
-
-impl Run for Status {
-    async fn run(&self, job: &Job<'_>) -> Result<DaemonStatus> {
-        let hub = job.hub();
-        let security = hub.security.events();
-        let scriptcats = hub.scriptcats.infos();
-        Ok(DaemonStatus {
-            daemon_version: sctl_api::VERSION.into(),
-            ext_connected: scriptcats.iter().any(|scriptcat| scriptcat.online),
-            scriptcats,
-            security_count: security.len(),
-            security,
-            browsers: hub.browsers.infos().into_iter().filter(|browser| browser.managed.is_none()).collect(),
-            policy: Some(hub.trust.policy()),
-            key_storage: Some(hub.key_storage()),
-            key_trouble: hub.browsers.key_trouble().or_else(|| hub.scriptcats.key_trouble()),
-            paused: hub.trust.is_paused(),
-            app: hub.person.is_some(),
-            recoveries: hub.recoveries(),
-            liveness: Some(hub.liveness()),
-        })
     }
 }
 

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use sctl_api::{
     Result,
-    ops::lifecycle::{Stop, Stopping},
+    ops::lifecycle::{DaemonStatus, Status, Stop, Stopping},
 };
 
 use super::{Handler, Job, Run, handler};
@@ -11,7 +11,30 @@ use super::{Handler, Job, Run, handler};
 const FAREWELL: Duration = Duration::from_secs(2);
 
 pub fn handlers() -> Vec<Handler> {
-    vec![handler::<Stop>()]
+    vec![handler::<Status>(), handler::<Stop>()]
+}
+
+impl Run for Status {
+    async fn run(&self, job: &Job<'_>) -> Result<DaemonStatus> {
+        let hub = job.hub();
+        let security = hub.security.events();
+        let scriptcats = hub.scriptcats.infos();
+        Ok(DaemonStatus {
+            daemon_version: sctl_api::VERSION.into(),
+            ext_connected: scriptcats.iter().any(|scriptcat| scriptcat.online),
+            scriptcats,
+            security_count: security.len(),
+            security,
+            browsers: hub.browsers.infos().into_iter().filter(|browser| browser.managed.is_none()).collect(),
+            policy: Some(hub.trust.policy()),
+            key_storage: Some(hub.key_storage()),
+            key_trouble: hub.browsers.key_trouble().or_else(|| hub.scriptcats.key_trouble()),
+            paused: hub.trust.is_paused(),
+            app: hub.person.is_some(),
+            recoveries: hub.recoveries(),
+            liveness: Some(hub.liveness()),
+        })
+    }
 }
 
 impl Run for Stop {

@@ -2,6 +2,7 @@
 
 mod browsers;
 mod claims;
+mod confirm;
 mod data;
 mod debug;
 mod desk;
@@ -43,6 +44,7 @@ static HANDLERS: LazyLock<HashMap<&str, Handler>> = LazyLock::new(|| {
     let domains = [
         browsers::handlers(),
         claims::handlers(),
+        confirm::handlers(),
         data::handlers(),
         debug::handlers(),
         desk::handlers(),

@@ -4,31 +4,22 @@ use std::{
 };
 
 use sctl_api::{
-    Code, Result, catalogue,
+    Result, catalogue,
     ops::trace::{
-        ActionListing, CallListing, ConfirmAction, Confirmed, Digest, EventListing, EventsDigest, KEPT, ListCalls,
-        PastCall, RecentActions, RecentEvents,
+        ActionListing, CallListing, Digest, EventListing, EventsDigest, KEPT, ListCalls, PastCall, RecentActions,
+        RecentEvents,
     },
     state::{AuditQuery, AuditRow},
 };
-use sctl_guard::Preview;
 
 use super::{CallGate, Handler, Job, Run, handler};
 
 /// A flow has a row for each step too, and those are passed over.
 const ROWS_AT_ONCE: u32 = 1000;
 const MOST_READS: usize = 10;
-/// A dialog cuts a longer line in the middle.
-const LINE_LENGTH: usize = 150;
 
 pub fn handlers() -> Vec<Handler> {
-    vec![
-        handler::<ListCalls>(),
-        handler::<ConfirmAction>(),
-        handler::<RecentEvents>(),
-        handler::<EventsDigest>(),
-        handler::<RecentActions>(),
-    ]
+    vec![handler::<ListCalls>(), handler::<RecentEvents>(), handler::<EventsDigest>(), handler::<RecentActions>()]
 }
 
 impl Run for ListCalls {
@@ -52,22 +43,6 @@ impl Run for ListCalls {
             result_bytes,
         };
         Ok(CallListing { calls: rows.into_iter().take(KEPT).rev().map(call).collect() })
-    }
-}
-
-impl Run for ConfirmAction {
-    async fn preview(&self, gate: &CallGate) -> Result<Preview> {
-        if gate.hub.person.is_none() {
-            return Err(Code::Unsupported.error(
-                "this client cannot show a question, and the sctl app is not there to. Ask the person in your reply",
-            ));
-        }
-        let note = "Allowing only tells it that you agree; it gains no permission. It says:".into();
-        Ok(Preview { note, lines: self.message.trim().lines().flat_map(wrap).collect(), ..Preview::default() })
-    }
-
-    async fn run(&self, _job: &Job<'_>) -> Result<Confirmed> {
-        Ok(Confirmed::YES)
     }
 }
 
@@ -100,16 +75,4 @@ impl Run for RecentActions {
     async fn run(&self, job: &Job<'_>) -> Result<ActionListing> {
         Ok(ActionListing { actions: job.hub().replay.of(job.gate.screen()) })
     }
-}
-
-/// Breaks after a space where there is one.
-fn wrap(line: &str) -> Vec<String> {
-    let (mut rest, mut lines) = (line, Vec::new());
-    while let Some((limit, _)) = rest.char_indices().nth(LINE_LENGTH) {
-        let (first, later) = rest.split_at(rest[..limit].rfind(' ').map_or(limit, |space| space + 1));
-        lines.push(first.into());
-        rest = later;
-    }
-    lines.push(rest.into());
-    lines
 }

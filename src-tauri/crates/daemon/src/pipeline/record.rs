@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use sctl_api::{
     Code, Error, Operation, Result,
-    ops::{browsers::Status, trace::EventsDigest},
+    ops::{lifecycle::Status, trace::EventsDigest},
     state::{AuditQuery, AuditRow},
     text,
 };

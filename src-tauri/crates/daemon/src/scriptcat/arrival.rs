@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Instant};
 
-use sctl_api::{Code, Error, Millis, Result, state::AuditRow};
+use sctl_api::{Code, Millis, Result, state::AuditRow};
 use sctl_scriptcat::Greeting;
 use sctl_store::{LEGACY_SCRIPTCAT, PairedScriptCat};
 use sctl_wire::{
@@ -20,7 +20,6 @@ use crate::{
     security::Incident,
 };
 
-const MAX_NAME: usize = 32;
 /// An older ScriptCat that was forgotten dials twice a minute for ever, which would fill the audit log.
 const STRANGER_REPORT_INTERVAL: Millis = 3_600_000;
 
@@ -168,9 +167,7 @@ async fn keep(hub: &Hub, cat: ScriptCat) -> Result<ScriptCat> {
 }
 
 fn check_name(hub: &Hub, PairedScriptCat { id, name, .. }: &PairedScriptCat) -> Result<()> {
-    if !(1..=MAX_NAME).contains(&name.len()) || !name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
-        return Err(Error::invalid(format!("a name has 1 to {MAX_NAME} lower-case letters, digits and hyphens")));
-    }
+    crate::browsers::check_spelling(name)?;
     let is_reserved = name == LEGACY_SCRIPTCAT && id != LEGACY_SCRIPTCAT;
     match is_reserved || hub.scriptcats.find(|other| other.name == *name && other.id != *id).is_some() {
         true => Err(Code::Conflict.error(format!("the name {name} is taken; choose another in ScriptCat"))),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sctl_api::{
     Code, Error, Result, TabId,
-    ops::browsers::Recovery,
+    ops::lifecycle::Recovery,
     ops::vault::{Reason, Receipt, VaultRecover},
     state::{MarkedTab, Marker, MarkerKind},
 };

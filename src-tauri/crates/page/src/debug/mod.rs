@@ -10,7 +10,6 @@ mod ring;
 mod sessions;
 mod tools;
 
-use jiff::Timestamp;
 use url::Url;
 
 pub(crate) use self::{
@@ -46,5 +45,5 @@ fn short_url(mut url: String) -> String {
 
 /// RFC 3339, from milliseconds since the Unix epoch.
 fn time(millis: f64) -> String {
-    format!("{:.3}", Timestamp::from_millisecond(millis as i64).unwrap_or_default())
+    sctl_api::text::rfc3339(millis as i64)
 }

@@ -17,7 +17,7 @@ pub struct Manner {
     pub(super) verb: String,
     /// None for a tool that no step does the work of.
     pub(super) action: Option<Action>,
-    pub(super) in_flow: bool,
+    pub(crate) in_flow: bool,
     /// How long a label that does not bind is tried again.
     pub(super) patience: Duration,
     /// Nobody will ask what changed.

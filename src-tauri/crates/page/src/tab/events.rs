@@ -92,6 +92,7 @@ impl State {
             "Page.navigatedWithinDocument" => return self.moved(parse()),
             "Target.attachedToTarget" => return self.session_began(parse()),
             "Inspector.targetCrashed" if session.is_none() => return Followup::Crashed,
+            "Inspector.targetCrashed" => self.remove_frames_of(session),
             "Target.detachedFromTarget" => self.session_ended(&parse().session_id),
             "Page.frameAttached" => {
                 let params = parse();
@@ -254,7 +255,11 @@ impl State {
     fn session_ended(&mut self, session: &str) {
         self.children.remove(session);
         self.starting.remove(session);
-        let frames = self.frames.iter().filter(|(_, frame)| frame.session.as_deref() == Some(session));
+        self.remove_frames_of(Some(session));
+    }
+
+    fn remove_frames_of(&mut self, session: Option<&str>) {
+        let frames = self.frames.iter().filter(|(_, frame)| frame.session.as_deref() == session);
         for id in frames.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.remove(&id);
         }

@@ -98,7 +98,10 @@ pub async fn load(turn: &Turn, state: LoadState) -> Result<Loaded> {
     let event = if state == LoadState::DomContentLoaded { "domcontentloaded" } else { "load" };
     loop {
         turn.waiting(format!("the page has not reached the load state {event}"));
-        if let Some(loaded) = watch_load(turn, state).await? {
+        // A flow's next step needs the agent anyway, and it is installed while the page loads.
+        if !turn.context.manner.in_flow
+            && let Some(loaded) = watch_load(turn, state).await?
+        {
             return Ok(loaded);
         }
         let main = turn.any_main().await?;

@@ -1,17 +1,21 @@
 //! The domain tools: tab management and the browser's data. Each is an enum, with a variant for each `action`.
 
 mod bookmarks;
+mod closed;
 mod cookies;
 mod downloads;
 mod extensions;
 mod history;
-mod lists;
+mod reading_list;
 mod tabs;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::{bookmarks::*, cookies::*, downloads::*, extensions::*, history::*, lists::*, tabs::*};
+pub use self::{
+    bookmarks::*, closed::*, cookies::*, downloads::*, extensions::*, history::*, reading_list::*, tabs::*,
+};
+use super::require;
 use crate::{Effect, Entry, Error, Need, Result, Scope, Spec, ToolSet, text};
 
 pub(crate) fn entries() -> Vec<Entry> {
@@ -72,10 +76,6 @@ fn check_urls<'a>(urls: impl IntoIterator<Item = &'a String>) -> Result<()> {
         ))),
         None => Ok(()),
     }
-}
-
-fn require(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }
 
 /// "a tab", or "3 tabs".

@@ -12,7 +12,7 @@ use clap::Args;
 use sctl_api::{
     Call, Caller, Code, Error, Interface, Operation, Reply,
     ops::{
-        browsers::{DaemonStatus, Status},
+        lifecycle::{DaemonStatus, Status},
         vault::{
             Reason, Receipt,
             request::{Kind, Request},

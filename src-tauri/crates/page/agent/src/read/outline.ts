@@ -3,6 +3,7 @@
 import { grouped, type Span } from "./groups.ts";
 import type { Fact } from "./records.ts";
 import { guardSecrets } from "./secrets.ts";
+import { looksTheSame, noteLooks } from "./stillness.ts";
 import { type WalkOptions, walk } from "./walk.ts";
 
 /** What a label sees of a node. It keeps no element alive. */
@@ -27,11 +28,13 @@ export function gatherOutline(options: WalkOptions): Fact[] {
     node.url,
     node.element && new WeakRef(node.element),
   ]);
+  noteLooks();
   return facts;
 }
 
-/** Whether the page still has the last outline, but for values and states. CSS alone can change it, so this walks. */
+/** Whether the page still has the last outline, but for values and states. */
 export function outlineHolds(): boolean {
+  if (looksTheSame()) return true;
   guardSecrets(document);
   const now = outlineFacts({});
   const isSame = (node: Fact, [depth, role, name, url, element]: Sight) =>
@@ -40,5 +43,7 @@ export function outlineHolds(): boolean {
     wording(node) === name &&
     node.url === url &&
     node.element === element?.deref();
-  return now.length === last.length && now.every((node, index) => isSame(node, last[index] as Sight));
+  const holds = now.length === last.length && now.every((node, index) => isSame(node, last[index] as Sight));
+  if (holds) noteLooks();
+  return holds;
 }
