@@ -4,20 +4,22 @@ import { chromium } from "playwright-core";
 import { connectRaw } from "../endpoint/support.mjs";
 import { freePort, startStack } from "../support/stack.mjs";
 import { timed } from "./rows.mjs";
+import { NO_BAR } from "./servers.mjs";
 
 const EVENTS = 10_000;
 
 export const servers = [
   { id: "alone", label: "Debugging port" },
   { id: "sctl", label: "sctl's endpoint" },
+  { id: "no-bar", label: "The same, no bar" },
 ];
 
 export const opener =
   () =>
   async ({ id }) => {
     const port = await freePort();
-    const s = await startStack({ chromiumArgs: id === "sctl" ? [] : [`--remote-debugging-port=${port}`] });
-    const url = id === "sctl" ? (await s.call("cdp_endpoint")).httpUrl : `http://127.0.0.1:${port}`;
+    const s = await startStack({ chromiumArgs: { alone: [`--remote-debugging-port=${port}`], "no-bar": NO_BAR }[id] });
+    const url = id !== "alone" ? (await s.call("cdp_endpoint")).httpUrl : `http://127.0.0.1:${port}`;
     let leave;
     return {
       site: s.site,

@@ -9,7 +9,7 @@ import { chromiumPath, ISOLATING_FLAGS } from "../support/browser.mjs";
 import { binary, isolatedEnvironment, temporaryDirectory } from "../support/stack.mjs";
 import { FIELDS } from "./pages.mjs";
 import { timed } from "./rows.mjs";
-import { installed, onPort, packageOf, servers as pageServers } from "./servers.mjs";
+import { installed, onPort, packageOf, servers as pageServers, withoutBar } from "./servers.mjs";
 import { Session } from "./session.mjs";
 
 const THANKS = "Thank you";
@@ -37,6 +37,7 @@ const runFlow = ({ actions }, url, values) => actions.tool("run_flow", { steps: 
 /** By server. Each gives the text that came back. */
 const batches = {
   sctl: runFlow,
+  "no-bar": runFlow,
   port: runFlow,
   playwright: ({ actions }, url, values) =>
     actions.tool("browser_run_code_unsafe", { code: `async (page) => {${playwrightCode(url, values)}}` }),
@@ -119,7 +120,10 @@ const playwrightTest = {
   version: () => packageOf("@playwright/test").version,
 };
 
-export const servers = [...pageServers.map((server) => (server.id === "cli" ? onPort : server)), playwrightTest];
+export const servers = [
+  ...pageServers.flatMap((server) => (server.id === "cli" ? [withoutBar, onPort] : server)),
+  playwrightTest,
+];
 
 export const opener = (site) => async (server) =>
   Object.assign(server.start ? await Session.start(server, site) : { site, stop() {} }, { id: server.id });

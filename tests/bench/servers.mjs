@@ -39,9 +39,12 @@ async function openBrowser(own) {
   return { port, browser: own(await startBrowser({ chromiumArgs: [`--remote-debugging-port=${port}`] })) };
 }
 
-async function openSctl(own) {
+/** Chrome slides its debugging bar in anew after every navigation, and lays its window out for each frame of that. */
+export const NO_BAR = ["--silent-debugger-extension-api"];
+
+async function openSctl(own, chromiumArgs) {
   const daemon = own(await startDaemon());
-  const browser = own(await startPairedBrowser(daemon));
+  const browser = own(await startPairedBrowser(daemon, { chromiumArgs }));
   const { tabId } = await daemon.json("tabs", "open", "about:blank");
   return { daemon, browser, tabId };
 }
@@ -68,8 +71,8 @@ const sctl = {
   label: "sctl",
   version: async () =>
     JSON.parse((await promisify(execFile)(binary("sctl"), ["version", "-o", "json"])).stdout).version,
-  async start(own) {
-    const { daemon, browser, tabId } = await openSctl(own);
+  async start(own, chromiumArgs) {
+    const { daemon, browser, tabId } = await openSctl(own, chromiumArgs);
     const command = [binary("sctl-mcp"), daemon.flags];
     const mcp = await openMcp(command, own);
     const call = (tool, args) => mcp.call(`page_${tool}`, { tabId, ...args });
@@ -94,10 +97,12 @@ const sctl = {
   },
 };
 
+export const withoutBar = { id: "no-bar", label: "sctl, no bar", start: (own) => sctl.start(own, NO_BAR) };
+
 /** With no extension, on a debugging port as the peers are. */
 export const onPort = {
   id: "port",
-  label: "sctl on a port",
+  label: "sctl, on a port",
   async start(own) {
     const { browser, port } = await openBrowser(own);
     const args = [

@@ -6,8 +6,8 @@ import { startClient, startDaemon, startPairedBrowser, startSite } from "../supp
 import { Agent, repeats, seeded, serveDesk } from "./agent.mjs";
 
 const [CLIENTS, BROWSERS, READINGS] = [16, 3, 10];
-/** Buffers of a fixed size fill up in the first readings. */
-const SETTLED = 4;
+/** SQLite's cache and the lists of recent steps fill up in the first readings. */
+const SETTLED = 2;
 const ALLOWED_GROWTH = { mib: 1.15, handles: 2 };
 
 function usage(pids) {
@@ -29,6 +29,8 @@ export async function load({ calls, seed }) {
     await agents[index].open();
   }
 
+  await Promise.all(agents.map((agent) => agent.fillRecords()));
+
   const [problems, readings, began] = [[], [], performance.now()];
   const made = () => agents.reduce((total, agent) => total + agent.calls, 0);
   for (let reading = 1; reading <= READINGS; reading++) {
@@ -38,7 +40,7 @@ export async function load({ calls, seed }) {
     await Promise.all(agents.map(work));
     const [own, sidecars] = [usage([daemon.pid]), usage(agents.map(({ client }) => client.pid))];
     readings.push({ calls: made(), seconds: Math.round((performance.now() - began) / 1000), own, sidecars });
-    console.error(`${made()} calls, ${problems.length} problems`);
+    console.error(`${made()} calls, ${own.mib} MiB, ${problems.length} problems`);
   }
   for (const part of ["own", "sidecars"]) {
     const [early, last] = [readings[SETTLED][part], readings.at(-1)[part]];

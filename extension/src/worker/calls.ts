@@ -4,6 +4,7 @@ import type { Debuggees } from "./debuggees.ts";
 import { evictForeignFrames } from "./foreign-frames.ts";
 import { describeBrowser, listTargets } from "./lending.ts";
 import { isOwnPage, OWN_PAGE_REFUSAL } from "./own-pages.ts";
+import type { BrowserSession } from "./session.ts";
 import { trimList } from "./trim.ts";
 
 type Call = (...args: never[]) => unknown;
@@ -18,7 +19,6 @@ const PASSED_ON = {
   history: ["search", "getVisits", "deleteUrl", "deleteRange", "deleteAll"],
   management: ["getAll", "get", "getSelf", "setEnabled"],
   readingList: ["query", "addEntry", "updateEntry", "removeEntry"],
-  runtime: ["reload"],
   sessions: ["getRecentlyClosed", "restore"],
   tabGroups: ["query", "get", "update"],
   tabs: ["query", "get", "create", "update", "remove", "move", "reload", "duplicate", "group", "ungroup"],
@@ -34,7 +34,7 @@ export class Calls {
   readonly lacks: string[] = [];
   readonly #calls: Map<string, Call>;
 
-  constructor(debuggees: Debuggees) {
+  constructor(debuggees: Debuggees, session: BrowserSession) {
     this.#calls = new Map<string, Call>([
       ["debugger.attach", ({ tabId }: { tabId: number }) => debuggees.attach(tabId)],
       ["debugger.detach", ({ tabId }: { tabId: number }) => debuggees.detach(tabId)],
@@ -42,6 +42,7 @@ export class Calls {
       ["lending.set", (lent: boolean) => void Object.assign(debuggees, { lent })],
       ["lending.targets", listTargets],
       ["lending.version", describeBrowser],
+      ["runtime.reload", () => session.reloadExtension()],
     ]);
     for (const [api, names] of Object.entries(PASSED_ON)) {
       for (const name of names) {

@@ -18,10 +18,10 @@ let link: Link | undefined;
 const tell = (message: Message): void => link?.tell(message);
 
 const debuggees = new Debuggees(tell);
-const calls = new Calls(debuggees);
+const session = new BrowserSession();
+const calls = new Calls(debuggees, session);
 const approval = new ApprovalWindow((promptId, answer) => tell({ event: "answer", promptId, answer }));
 const toolbar = new Toolbar();
-const session = new BrowserSession();
 reportBrowserEvents(debuggees, session, tell);
 reportWhileLent(debuggees, tell);
 

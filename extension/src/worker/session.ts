@@ -4,6 +4,8 @@ import type { Message } from "../protocol.ts";
 type Opening = { tabId: number; openerTabId: number; at: number; closed?: boolean };
 type Stored = { startedAt: number; openings: Opening[] };
 
+const RELOADS_WITHIN_MS = 30_000;
+
 export class BrowserSession {
   readonly #stored = load();
 
@@ -42,6 +44,12 @@ export class BrowserSession {
     ];
   }
 
+  /** Reloading empties the session's storage, so its content goes by way of the disk. */
+  async reloadExtension(): Promise<void> {
+    await chrome.storage.local.set({ carried: { ...(await this.#stored), until: Date.now() + RELOADS_WITHIN_MS } });
+    chrome.runtime.reload();
+  }
+
   async #change(change: (openings: Opening[]) => Opening[] | undefined): Promise<void> {
     const stored = await this.#stored;
     const openings = change(stored.openings);
@@ -52,7 +60,12 @@ export class BrowserSession {
 }
 
 async function load(): Promise<Stored> {
-  const { startedAt = Date.now(), openings = [] } = await chrome.storage.session.get<Partial<Stored>>();
-  await chrome.storage.session.set({ startedAt });
+  const [kept, { carried }] = await Promise.all([
+    chrome.storage.session.get<Partial<Stored>>(),
+    chrome.storage.local.get<{ carried?: Stored & { until: number } }>("carried"),
+  ]);
+  const { startedAt = Date.now(), openings = [] } = carried && Date.now() < carried.until ? carried : kept;
+  await chrome.storage.session.set({ startedAt, openings });
+  if (carried) await chrome.storage.local.remove("carried");
   return { startedAt, openings };
 }

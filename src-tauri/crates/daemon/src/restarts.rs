@@ -29,7 +29,10 @@ impl Restarts {
         let known = viewers.entry(origin.viewer(client)).or_default().entry(browser.id.clone()).or_insert_with(|| {
             // The client's default tab outlasts the daemon.
             let current = origin.current.iter().rfind(|current| current.browser == browser.id);
-            Acquaintance { started_at: current.map_or(browser.started_at, |current| current.started_at), given: None }
+            Acquaintance {
+                started_at: current.and_then(|current| current.started_at).unwrap_or(browser.started_at),
+                given: None,
+            }
         });
         if std::mem::replace(&mut known.started_at, browser.started_at) != browser.started_at {
             known.given = Some(HashSet::new());

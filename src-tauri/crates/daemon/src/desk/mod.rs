@@ -146,7 +146,7 @@ fn remember_choice(origin: &Origin<'_>, chosen: bool) {
     let _ = origin.outbox.send(FromDaemon::Current(CurrentTab {
         browser: CHOICE.into(),
         tab: 0,
-        started_at: 0,
+        started_at: None,
         chosen,
         agent: None,
     }));

@@ -68,7 +68,7 @@ impl Job<'_> {
         let current = CurrentTab {
             browser: self.gate.asker.browser.clone(),
             tab,
-            started_at: self.gate.browser.as_ref().map_or(0, |browser| browser.started_at),
+            started_at: self.gate.browser.as_ref().map(|browser| browser.started_at),
             chosen,
             agent: self.request.common.agent_id.clone(),
         };

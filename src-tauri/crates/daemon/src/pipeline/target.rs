@@ -49,7 +49,7 @@ pub async fn resolve(gate: &CallGate, origin: &Origin<'_>, request: &Request) ->
             false => Target::Existing { id: tabs::active(&browser.relay).await?.tab_id, chosen: false },
         }));
     };
-    let is_open = current.started_at == browser.started_at
+    let is_open = current.started_at.is_none_or(|at| at == browser.started_at)
         && (browser.engine.location(current.tab).is_some()
             || match tabs::get(&browser.relay, current.tab).await {
                 Err(error) if error.code != Code::NotFound => return Err(error),

@@ -21,8 +21,7 @@ use super::{
 };
 use crate::tab::state::State;
 
-/// How long a recording outlasts the tab's last debug call.
-/// In times that an idle tab stays attached, which makes an hour.
+/// A recording outlasts the tab's last debug call by this many times the idle limit, which is an hour.
 const RECORDING: u32 = 12;
 
 pub(crate) struct Recorder {

@@ -43,8 +43,7 @@ pub struct CurrentTab {
     pub browser: String,
     pub tab: TabId,
     /// Tells the run of the browser that the ID belongs to.
-    #[serde(default)]
-    pub started_at: Millis,
+    pub started_at: Option<Millis>,
     /// The client opened or named it, rather than falling back to the person's active tab.
     pub chosen: bool,
     /// The `agentId` whose default it is.
