@@ -191,6 +191,14 @@ test("removing bookmarks lists what will go, and Undo in the activity list bring
   await removing;
   assert.deepEqual(await soups(), []);
 
+  await s.app.window.sees(/Search bookmarks.*Undo/s, "[role=listbox]");
+  const pointAtUndo = () =>
+    document.querySelector("[role=option]:has(button)").dispatchEvent(new Event("pointermove", { bubbles: true }));
+  await s.app.window.evaluate(pointAtUndo);
+  await agent.call("windows_list");
+  await s.app.window.sees("Show new activity");
+  assert.doesNotMatch(await s.app.window.text("[role=listbox]"), /List windows/);
+
   await s.app.window.click("Undo");
   await s.app.window.sees("Restored the bookmarks");
   const restored = await soups();
@@ -204,7 +212,7 @@ test("Reopen in the activity list brings back a tab that an agent closed", async
   const isOpen = async () => (await agent.call("tabs_list")).tabs.some((tab) => tab.url.includes("closed.test"));
   await agent.call("tabs_close", { tabIds: [tabId] });
   assert.equal(await isOpen(), false);
-  await s.app.window.sees(/Close a tab\s+Reopen\s+closed\.test/, "[role=listbox]");
+  await s.app.window.sees(/List tabs.*Close a tab\s+Reopen\s+closed\.test/s, "[role=listbox]");
   await s.app.window.click("Reopen");
   await until(isOpen);
 });

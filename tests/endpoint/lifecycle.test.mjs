@@ -244,7 +244,8 @@ test("it can be closed while its browser is offline", async () => {
 
 test("a message of over 64 MiB ends the connection", async (t) => {
   const client = await connect(s, t);
-  client.socket.on("error", () => {}).send(Buffer.alloc(64 * 1024 * 1024 + 1, "x"), { binary: false });
+  // Only the frame's header, since a sender that is cut off in mid-frame may never read the reason.
+  client.socket._socket.write(Buffer.from([0x81, 0xff, 0, 0, 0, 0, 4, 0, 0, 1, 0, 0, 0, 0]));
   assert.equal(await client.closed, 1009);
 });
 

@@ -109,11 +109,14 @@ test("an outdated copy is refreshed and reloaded, and stays paired", async () =>
   writeFileSync(worker, `${current.replace(digest, "0".repeat(64))}; globalThis.outdated = true;`);
   await reloadExtension(browser);
   await until(() => inWorker(browser, "globalThis.outdated"));
+  const run = () => until(async () => (await inWorker(browser, "chrome.storage.session.get()")).startedAt);
+  const startedAt = await run();
 
   daemon = await startDaemon({ dataDir: daemon.dataDir, address: daemon.address });
   await comesBack();
   assert.equal(readFileSync(worker, "utf8"), current);
   assert.equal(await inWorker(browser, "globalThis.outdated"), undefined);
+  assert.equal(await run(), startedAt, "tab IDs would be taken for those of an earlier run");
 });
 
 test("a forgotten browser is cut off and says so, and --accept pairs it again", async () => {

@@ -21,8 +21,8 @@ const stuck = $derived(overview.markedTabs.findLast((tab) => tab.needsRecovery))
 const log = new Log();
 let filter = $state.raw<AuditQuery>({});
 let chosen = $state.raw<AuditRow>();
-/** Rows hold still while the person has scrolled away from the newest. */
-let atTop = $state(true);
+/** Rows hold still while the person has scrolled away from the newest, or points at one that can be undone. */
+let live = $state(true);
 let shownAt = $state(0);
 let list = $state<Rows>();
 let savingFlow = $state(false);
@@ -44,7 +44,7 @@ $effect(() => {
   });
 });
 $effect(() => {
-  if (atTop && shownAt !== session.activity) untrack(showNewest);
+  if (live && shownAt !== session.activity) untrack(showNewest);
 });
 
 async function save(format: ExportFormat): Promise<void> {
@@ -86,13 +86,13 @@ function closeDetails(): void {
       <Rows
         bind:this={list}
         bind:selected={() => selected, (row) => (chosen = row)}
-        bind:atTop
+        bind:live
         rows={log.rows}
         complete={log.complete}
         onend={() => log.showOlder()}
         onundo={undo}
       />
-      {#if !atTop && shownAt !== session.activity}
+      {#if !live && shownAt !== session.activity}
         <button type="button" class="news primary" onclick={() => list?.scrollToTop()}>Show new activity</button>
       {/if}
       {#if selected}
@@ -128,7 +128,7 @@ function closeDetails(): void {
 
 .news {
   position: absolute;
-  top: 40px;
+  top: 2px;
   left: 50%;
   border-radius: 16px;
   translate: -50%;

@@ -11,13 +11,14 @@ interface Props {
   rows: AuditRow[];
   complete: boolean;
   selected: AuditRow | undefined;
-  atTop: boolean;
+  /** New rows may push these down. */
+  live: boolean;
   /** The view is near the last row. */
   onend: () => void;
   onundo: (row: AuditRow) => void;
 }
 
-let { rows, complete, selected = $bindable(), atTop = $bindable(), onend, onundo }: Props = $props();
+let { rows, complete, selected = $bindable(), live = $bindable(), onend, onundo }: Props = $props();
 
 const ROW_HEIGHT = 34;
 const SPARE_ROWS = 8;
@@ -26,13 +27,15 @@ const LOAD_AHEAD = 100;
 let viewport: HTMLElement;
 let height = $state(0);
 let scrollTop = $state(0);
+/** What the row under the pointer offers to undo. */
+let aimedAt = $state<number>();
 const perScreen = $derived(Math.ceil(height / ROW_HEIGHT));
 const first = $derived(Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS));
 const drawn = $derived(rows.slice(first, first + perScreen + 2 * SPARE_ROWS));
 const midnight = $derived(new Date(nowByMinute()).setHours(0, 0, 0, 0));
 
 $effect(() => {
-  atTop = scrollTop < ROW_HEIGHT / 2;
+  live = scrollTop < ROW_HEIGHT / 2 && (aimedAt === undefined || !rows.some((row) => row.undo === aimedAt));
 });
 $effect(() => {
   if (first + perScreen + LOAD_AHEAD > rows.length) onend();
@@ -95,6 +98,8 @@ function reveal(index: number): void {
         aria-posinset={first + index + 1}
         aria-setsize={complete ? rows.length : -1}
         style:height="{ROW_HEIGHT}px"
+        onpointermove={() => (aimedAt = row.undo ?? undefined)}
+        onpointerleave={() => (aimedAt = undefined)}
         onclick={() => (selected = row.id === selected?.id ? undefined : row)}
       >
         <span class="clip muted">{row.at < midnight ? dayAndTime(row.at) : clockTime(row.at)}</span>
