@@ -1,8 +1,8 @@
 // The domain tools on a large profile, against Chrome's own time for the call. All three columns share one browser.
 import assert from "node:assert/strict";
 import { FOLDER_ID, SIZES, startLargeProfile } from "./large-profile.mjs";
-import { runCli } from "./servers.mjs";
 import { Parts } from "./session.mjs";
+import { runCli } from "./shell.mjs";
 
 export const servers = [
   { id: "alone", label: "Chrome’s own time" },
@@ -93,43 +93,6 @@ export const rows = [
     cli: `bookmarks list --folder ${FOLDER_ID}`,
     holds: has("nodes", 100),
   }),
-  row("bookmarks-search", "Search 20,000 bookmarks", {
-    chrome: 'bookmarks.search("orchid")',
-    tool: "bookmarks",
-    args: { action: "search", query: "orchid" },
-    cli: "bookmarks search orchid",
-    holds: has("nodes", 100),
-  }),
-  row("bookmarks-all", "List all 20,000", {
-    chrome: "bookmarks.getTree()",
-    tool: "bookmarks",
-    args: { action: "list", recursive: true },
-    cli: "bookmarks list --recursive",
-    holds: ({ nodes }) => nodes.length > SIZES.bookmarks,
-    reps: 3,
-  }),
-  row("bookmarks-add", "Add a bookmark", {
-    chrome: 'bookmarks.create({ url: "https://new.test/", title: "New" })',
-    tool: "bookmarks",
-    args: { action: "add", url: "https://new.test/", title: "New" },
-    cli: "bookmarks add https://new.test/ --title New",
-    holds: ({ id }) => id,
-  }),
-  row("history", "Search 50,000 history entries", {
-    chrome: 'history.search({ text: "orchid", startTime: 0, maxResults: 100 })',
-    tool: "history",
-    args: { action: "search", text: "orchid" },
-    cli: "history search orchid",
-    holds: has("items", 100),
-    reps: 6,
-  }),
-  row("cookies", "List 100 of 5,000 cookies", {
-    chrome: "cookies.getAll({ partitionKey: {} })",
-    tool: "cookies",
-    args: { action: "list" },
-    cli: "cookies list",
-    holds: has("items", 100),
-  }),
   row("cookies-site", "List one site’s cookies", {
     chrome: 'cookies.getAll({ url: "https://site-7.test/", partitionKey: {} })',
     tool: "cookies",
@@ -171,5 +134,43 @@ export const rows = [
     args: { action: "clear", types: ["localStorage"], origins: ["https://new.test"], confirm: true },
     cli: "browsing-data clear --types localStorage --origin https://new.test --yes",
     holds: has("types", 1),
+  }),
+  // These come last, because Chrome is slower for a while after them.
+  row("bookmarks-add", "Add a bookmark", {
+    chrome: 'bookmarks.create({ url: "https://new.test/", title: "New" })',
+    tool: "bookmarks",
+    args: { action: "add", url: "https://new.test/", title: "New" },
+    cli: "bookmarks add https://new.test/ --title New",
+    holds: ({ id }) => id,
+  }),
+  row("bookmarks-search", "Search 20,000 bookmarks", {
+    chrome: 'bookmarks.search("orchid")',
+    tool: "bookmarks",
+    args: { action: "search", query: "orchid" },
+    cli: "bookmarks search orchid",
+    holds: has("nodes", 100),
+  }),
+  row("bookmarks-all", "List all 20,000", {
+    chrome: "bookmarks.getTree()",
+    tool: "bookmarks",
+    args: { action: "list", recursive: true },
+    cli: "bookmarks list --recursive",
+    holds: ({ nodes }) => nodes.length > SIZES.bookmarks,
+    reps: 3,
+  }),
+  row("history", "Search 50,000 history entries", {
+    chrome: 'history.search({ text: "orchid", startTime: 0, maxResults: 100 })',
+    tool: "history",
+    args: { action: "search", text: "orchid" },
+    cli: "history search orchid",
+    holds: has("items", 100),
+    reps: 6,
+  }),
+  row("cookies", "List 100 of 5,000 cookies", {
+    chrome: "cookies.getAll({ partitionKey: {} })",
+    tool: "cookies",
+    args: { action: "list" },
+    cli: "cookies list",
+    holds: has("items", 100),
   }),
 ];

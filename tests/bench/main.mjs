@@ -15,6 +15,7 @@ import { rows as pageRows, servePages } from "./rows.mjs";
 import * as scripts from "./scripts.mjs";
 import { servers as pageServers } from "./servers.mjs";
 import { Session } from "./session.mjs";
+import { endShell } from "./shell.mjs";
 
 const SECTIONS = [
   { id: "pages", rows: pageRows, servers: pageServers, opener: (site) => (server) => Session.start(server, site) },
@@ -125,3 +126,4 @@ for (const whole of SECTIONS) {
   if (options.write && outcome.product) await writeDocs(section, outcome);
 }
 await site.stop();
+endShell();

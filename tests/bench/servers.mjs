@@ -9,12 +9,12 @@ import { connectMcp } from "../support/client.mjs";
 import {
   binary,
   freePort,
-  isolatedEnvironment,
   startBrowser,
   startDaemon,
   startPairedBrowser,
   temporaryDirectory,
 } from "../support/stack.mjs";
+import { runCli } from "./shell.mjs";
 
 const WHOLE = 1_048_576;
 export const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
@@ -58,12 +58,6 @@ async function wholeSnapshot(read) {
     next = part.next;
   }
   return { text };
-}
-
-/** Starts `sctl` itself, with no wrapper whose time would be counted. */
-export async function runCli(daemon, args) {
-  const options = { env: isolatedEnvironment(), maxBuffer: 16 * WHOLE };
-  return { text: (await promisify(execFile)(binary("sctl"), [...daemon.flags, ...args], options)).stdout };
 }
 
 const sctl = {
