@@ -64,7 +64,7 @@ export class Agent {
   /** Leaves no room in the tab's bounded records of requests, which would otherwise grow for most of a run. */
   async fillRecords() {
     const request = `fetch("/did?${this.#token()}-" + n, { method: "POST" }).then((answer) => answer.text())`;
-    await this.page("eval", { expression: `for (let n = 0; n < 1000; n++) await ${request}`, timeoutMs: 120_000 });
+    await this.page("eval", { expression: `for (let n = 0; n < 1000; n++) await ${request}`, timeoutMs: 60_000 });
   }
 
   reload() {

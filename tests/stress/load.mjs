@@ -29,7 +29,7 @@ export async function load({ calls, seed }) {
     await agents[index].open();
   }
 
-  await Promise.all(agents.map((agent) => agent.fillRecords()));
+  for (const agent of agents) await agent.fillRecords();
 
   const [problems, readings, began] = [[], [], performance.now()];
   const made = () => agents.reduce((total, agent) => total + agent.calls, 0);

@@ -3,7 +3,7 @@
 mod sockets;
 
 use sctl_api::{
-    catalogue,
+    DataKind, Need, catalogue,
     ops::{page::Chord, vault::request::Request},
 };
 use sctl_flow::Flow;
@@ -32,9 +32,13 @@ fn call(input: &[u8]) -> bool {
 
 fn chord(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
-    let accepted = Chord::parse(&text, false).is_ok();
-    assert!(accepted || Chord::parse(&text, true).is_err());
-    accepted
+    // ControlOrMeta may repeat a modifier on one platform only. Wherever a chord pastes, it needs the clipboard.
+    let chords: Vec<_> = [false, true].into_iter().filter_map(|mac| Chord::parse(&text, mac).ok()).collect();
+    let request = catalogue::decode("page_press", serde_json::json!({ "key": text }));
+    assert_eq!(request.is_ok(), !chords.is_empty());
+    let clipboard = request.is_ok_and(|request| request.needs().contains(&Need::Personal(DataKind::Clipboard)));
+    assert_eq!(clipboard, chords.iter().any(Chord::pastes));
+    !chords.is_empty()
 }
 
 fn flow(input: &[u8]) -> bool {

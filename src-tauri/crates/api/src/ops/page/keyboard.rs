@@ -54,7 +54,8 @@ impl Operation for PagePress {
     type Output = ActionResult;
 
     fn needs(&self) -> Vec<Need> {
-        let pastes = Chord::parse(&self.key, false).is_ok_and(|chord| chord.pastes());
+        let pastes =
+            [false, true].into_iter().any(|mac| Chord::parse(&self.key, mac).is_ok_and(|chord| chord.pastes()));
         [Need::Act].into_iter().chain(pastes.then_some(Need::Personal(DataKind::Clipboard))).collect()
     }
 
