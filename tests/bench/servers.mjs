@@ -118,6 +118,8 @@ const cli = {
   label: "sctl CLI",
   async start(own) {
     const { daemon, browser, tabId } = await openSctl(own);
+    // The shell is another agent than this process, which has opened the tab.
+    await daemon.json("release", String(tabId));
     const page = (...args) => runCli(daemon, ["page", ...args, "--tab", String(tabId)]);
     const file = join(temporaryDirectory("shots"), "shot.png");
     return {
